@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Selects the registered cases and runs each in a process of its own. */
+#include <fnmatch.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include "harness.h"
+
+#define DEFAULT_SECONDS 60
+
+static struct test_case *cases, **last_case = &cases;
+
+void register_case(struct test_case *test)
+{
+	*last_case = test;
+	last_case = &test->next;
+}
+
+static bool variable_is(const char *name, const char *value)
+{
+	return !strcmp(getenv(name) ?: "", value);
+}
+
+bool on_stock(void)
+{
+	return variable_is("MODULES", "stock");
+}
+
+bool on_iwarp(void)
+{
+	return variable_is("DEVICE", "siw");
+}
+
+static bool applies(const struct test_case *test)
+{
+	return !(test->only & ((on_stock() ? OURS : 0) | (on_iwarp() ? ROCE : IWARP)));
+}
+
+static bool named_by_arguments(const struct test_case *test, int argc, char **argv)
+{
+	for (int i = 1; i < argc; i++)
+		if (!fnmatch(argv[i], test->name, 0))
+			return true;
+	return argc < 2 && !(test->only & BY_NAME);
+}
+
+static bool named_by_environment(const struct test_case *test)
+{
+	char *globs = strdup(getenv("CASE") ?: ""), *rest = globs;
+	bool named = !*globs;
+
+	while (rest && !named)
+		named = !fnmatch(strsep(&rest, " ,"), test->name, 0);
+	free(globs);
+	return named;
+}
+
+static bool passes(const struct test_case *test)
+{
+	pid_t pid = OK(SYS(fork()));
+	int status;
+
+	if (!pid) {
+		setpgid(0, 0);
+		signal(SIGALRM, fail_at_deadline);
+		alarm(test->seconds ?: DEFAULT_SECONDS);
+		test->run();
+		exit(0);
+	}
+	/* The zombie keeps the group's number taken while the case's leftovers are ended. */
+	OK(SYS(waitid(P_PID, pid, &(siginfo_t){}, WEXITED | WNOWAIT)));
+	kill(-pid, SIGKILL);
+	OK(SYS(waitpid(pid, &status, 0)));
+	if (WIFSIGNALED(status))
+		printf("# %s\n", strsignal(WTERMSIG(status)));
+	return !status;
+}
+
+int run_cases(int argc, char **argv)
+{
+	int failures = 0;
+
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	/* Loading the verbs provider is slow in an emulated guest, so the cases inherit it. */
+	if (on_iwarp())
+		ibv_get_device_list(NULL);
+	for (const struct test_case *test = cases; test; test = test->next) {
+		bool passed;
+
+		if (!applies(test) || !named_by_arguments(test, argc, argv) ||
+		    !named_by_environment(test))
+			continue;
+		passed = passes(test);
+		printf("%s %s\n", passed ? "ok" : "not ok", test->name);
+		failures += !passed;
+	}
+	return !!failures;
+}
+
+#pragma weak main
+int main(int argc, char **argv)
+{
+	return run_cases(argc, argv);
+}
