@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The front end. Kbuild says what the modules are made of.
+
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+
+export KCMA_CACHE ?= $(HOME)/.cache/kcma
+
+# KERNEL names one of the test rig's kernels, KDIR any other.
+ifdef KERNEL
+KDIR := $(KCMA_CACHE)/$(KERNEL)/build
+else
+KDIR ?= /lib/modules/$(shell uname -r)/build
+endif
+RELEASE := $(shell cut -sd'"' -f2 $(KDIR)/include/generated/utsrelease.h 2>/dev/null)
+BUILD := $(CURDIR)/build/$(or $(KERNEL),$(RELEASE))$(if $(COVERAGE),-coverage)
+BIN := $(CURDIR)/build/bin
+
+.PHONY: modules link-sources shim clean help FORCE
+
+modules: link-sources ## build both modules for the running kernel, or for KDIR=<headers>
+	$(MAKE) -C $(KDIR) M=$(BUILD) modules
+
+# These kernels put objects next to their sources, so each gets a tree of links.
+link-sources:
+	$(if $(RELEASE),,$(error no kernel headers in $(KDIR): install them, or set KDIR))
+	$(if $(filter 6.1.% 6.12.%,$(RELEASE)),,\
+		$(error kernel $(RELEASE) is not supported: kcma needs Linux 6.1 or 6.12))
+	@mkdir -p $(BUILD)
+	@find $(BUILD) -xtype l -delete
+	@cp -rsn $(abspath $(wildcard Kbuild cma ucma include scripts tests)) $(BUILD)
+
+shim: ## build libkcma and the kcma command into build/bin
+	$(MAKE) -C shim O=$(BIN)
+
+clean: ## remove everything built; the kernels in the cache stay
+	rm -rf build dist
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(MAKEFILE_LIST) | expand -t 12
+
+include $(wildcard scripts/*.mk)

@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Targets that boot guests, and the programs and modules that run in them.
+
+# Every NAME=value on make's command line goes on to tests/run.
+given = $(if $(findstring command line,$(origin $1)),'$1=$($1)')
+SETTINGS = $(strip $(foreach name,$(.VARIABLES),$(call given,$(name))))
+
+.PHONY: setup test shell
+
+setup: ## install the packages and fetch the kernels that the guests need
+	@tests/rig/setup packages 6.12 6.1
+
+test: setup ## run the suites: [SUITE=<name>] [KERNEL=6.12|6.1|debug] [DEVICE=] [MODULES=stock]
+	@tests/run $(SETTINGS)
+
+shell: setup ## open a prompt in a guest with soft-RoCE and soft-iWARP
+	@tests/run --interactive SUITE=tests/rig/shell.sh $(SETTINGS)
+
+.SECONDEXPANSION:
+
+# tests/<dir>/Kbuild. One that includes a sibling's header may use its exports.
+siblings = $(shell sed -n 's|^.include "\.\./\([a-z_]*\)/.*|\1|p' tests/$1/*.[ch] | sort -u)
+symvers = $(wildcard $(BUILD)/Module.symvers) \
+	  $(patsubst %,$(BUILD)/tests/%/Module.symvers,$(call siblings,$1))
+
+test-module-%: link-sources $$(addprefix test-module-,$$(call siblings,$$*))
+	$(MAKE) -C $(KDIR) M=$(BUILD)/tests/$* KCFLAGS=-I$(BUILD)/include \
+		KBUILD_EXTRA_SYMBOLS='$(strip $(call symvers,$*))' \
+		CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	@mkdir -p $(BUILD)/kmod
+	@cp -u $(BUILD)/tests/$*/*.ko $(BUILD)/kmod
+
+# tests/user/<name>.c or tests/user/<name>/*.c.
+TEST_CFLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -Werror -D_GNU_SOURCE -pthread -MMD -MP \
+	       -Ishim -Iinclude/uapi -Iinclude -Itests/user -Itests/user/lib
+TEST_LIBS := -pthread -Wl,--as-needed -lrdmacm -libverbs -lm
+objects = $(patsubst tests/%.c,build/%.o,$(wildcard tests/user/$1.c tests/user/$1/*.c))
+
+.PRECIOUS: build/user/%.o
+build/user/%.o: tests/user/%.c
+	@mkdir -p $(@D)
+	$(CC) $(TEST_CFLAGS) -c -o $@ $<
+
+build/user/lib.a: $(call objects,lib)
+	rm -f $@ && $(AR) rcs $@ $^
+
+build/bin/libkcma.a: shim ;
+
+build/bin/%: $$(call objects,$$*) build/user/lib.a build/bin/libkcma.a
+	$(CC) -o $@ $^ $(TEST_LIBS)
+
+-include $(wildcard build/user/*.d build/user/*/*.d)

@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Build what a run needs: our modules, and the programs and modules that its suite names."""
+
+import fcntl
+import os
+import re
+import subprocess
+import threading
+from pathlib import Path
+
+from .plan import TREE, Run
+
+BIN = TREE / "build/bin"
+
+
+class BuildError(Exception):
+    pass
+
+
+def scripts_of(run: Run) -> list[Path]:
+    """The suite, and the files that it reaches through $TREE."""
+    scripts = [run.script]
+    for script in scripts:
+        for name in re.findall(r'\$\{?TREE\}?"?/([\w./-]+)', script.read_text(errors="replace")):
+            if (TREE / name).is_file() and TREE / name not in scripts:
+                scripts.append(TREE / name)
+    return scripts
+
+
+def words_of(run: Run) -> set[str]:
+    text = "\n".join(script.read_text(errors="replace") for script in scripts_of(run))
+    return set(re.findall(r"[\w-]+", re.sub(r"^# run:.*", "", text, flags=re.MULTILINE)))
+
+
+def programs_of(run: Run) -> list[Path]:
+    names = {path.stem for path in TREE.glob("tests/user/*") if path.suffix in ("", ".c")}
+    return [BIN / name for name in sorted(names & words_of(run) - {"lib"})]
+
+
+def test_modules_of(run: Run) -> dict[str, str]:
+    """Maps the name of each module to its directory under tests/."""
+    words = words_of(run)
+    return {name: kbuild.parent.name
+            for kbuild in sorted(TREE.glob("tests/*/Kbuild"))
+            for line in kbuild.read_text().splitlines() if line.startswith("obj-")
+            for name in re.findall(r"([\w-]+)\.o\b", line)
+            if {name, name.replace("-", "_")} & words}
+
+
+class Builder:
+    """Runs each command once, and remembers a failure for every run that needs it."""
+
+    def __init__(self, jobs: int) -> None:
+        self.jobs = jobs
+        self.lock = threading.Lock()
+        self.results: dict[tuple[str, ...], subprocess.CompletedProcess[str]] = {}
+
+    def make(self, *arguments: str) -> None:
+        if arguments not in self.results:
+            (TREE / "build").mkdir(exist_ok=True)
+            with open(TREE / "build/lock", "w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                result = self.results[arguments] = subprocess.run(
+                    ["make", "-s", f"-j{self.jobs}", "-C", str(TREE), *arguments],
+                    env=os.environ | {"MAKEFLAGS": ""}, text=True,
+                    stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+            print(result.stdout, end="", flush=True)
+        if self.results[arguments].returncode:
+            raise BuildError(f"make {' '.join(arguments)} failed")
+
+    def build(self, run: Run) -> None:
+        if subprocess.run([TREE / "tests/rig/setup", run["kernel"]]).returncode:
+            raise BuildError(f"set-up of kernel {run['kernel']} failed")
+        kernel = (f"KERNEL={run['kernel']}", f"COVERAGE={run.settings.get('COVERAGE', '')}")
+        with self.lock:
+            if run["modules"] in ("kcma", "none") or run["peer"] == "kcma":
+                self.make("modules", *kernel)
+            for directory in test_modules_of(run).values():
+                self.make(f"test-module-{directory}", *kernel)
+            if {"BIN", "kcma"} & words_of(run) and (TREE / "shim").is_dir():
+                self.make("shim")
+            for program in programs_of(run):
+                self.make(str(program.relative_to(TREE)))

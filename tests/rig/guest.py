@@ -1,0 +1,151 @@
+# SPDX-License-Identifier: GPL-2.0
+"""One QEMU guest: how it starts, and what the files that it leaves mean."""
+
+import re
+import shlex
+import socket
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .build import BIN
+from .plan import CACHE, TREE, Run
+
+CM_MODULES = {"rdma_cm": "cma", "rdma_ucm": "ucma"}
+BUILD_ID_NOTE_SIZE = 36
+
+KERNEL_WARNING = re.compile(
+    r"BUG:|WARNING:|Oops|UBSAN:|cut here|general protection|Kernel panic|blocked for more than"
+    r"|detected stall|unregister_netdevice: waiting|new suspected memory leaks")
+TEST_LINE = re.compile(r"\s*(not )?ok ")
+
+KERNEL_OPTIONS = ("console=ttyS0 loglevel=5 log_buf_len=4M oops=panic panic=-1 reboot=t acpi=off "
+                  "mitigations=off nokaslr tsc=reliable no_timer_check maxcpus=1 noreplace-smp "
+                  "cryptomgr.notests")
+
+
+def tsc_khz(run: Run) -> int:
+    """A guest on a busy host cannot measure this. BogoMIPS are twice the host's rate in MHz."""
+    if run["icount"] == "1":
+        return 1_000_000
+    bogomips = re.findall(r"bogomips\s*: (\S+)", Path("/proc/cpuinfo").read_text())[0]
+    return round(float(bogomips) * 500)
+
+
+@dataclass
+class Verdict:
+    passed: int = 0
+    failures: list[str] = field(default_factory=list)
+
+    def add(self, other: "Verdict", prefix: str = "") -> None:
+        self.passed += other.passed
+        self.failures += [prefix + failure for failure in other.failures]
+
+    def count(self, output: str) -> None:
+        for line in filter(TEST_LINE.match, output.splitlines()):
+            if line.lstrip().startswith("not") or "# SKIP" in line:
+                self.failures.append(line.strip())
+            else:
+                self.passed += 1
+
+
+class Guest:
+    """Node 1 writes to the run's log directory, and its peer, node 2, to peer/ in it."""
+
+    def __init__(self, run: Run, modules: str, logs: Path, node: int = 1) -> None:
+        self.run = run
+        self.modules = modules
+        self.logs = logs
+        self.node = node
+        self.out = logs / "peer" if node == 2 else logs
+        self.kernel = CACHE / run["kernel"]
+        (self.module_tree,) = (self.kernel / "lib/modules").iterdir()
+        self.stock = self.module_tree / "kernel/drivers/infiniband/core"
+        self.cm_dir = self.stock if modules == "stock" else self.out
+
+    def read(self, name: str) -> str:
+        path = self.out / name
+        return path.read_text(errors="replace") if path.exists() else ""
+
+    def copy_modules(self) -> None:
+        """A copy, so that a rebuild does not change the files under a running guest."""
+        root = self.run.build if self.modules in ("kcma", "none") else Path(self.modules)
+        for name, directory in CM_MODULES.items():
+            built = root / directory / f"{name}.ko"
+            subprocess.run(["strip", "-g", "-o", self.out / built.name,
+                            built if built.exists() else root / built.name], check=True)
+
+    def write_job(self) -> Path:
+        outs = ["/run/logs", "/run/logs/peer"]
+        variables = self.run.variables | {
+            "TREE": TREE, "BIN": BIN, "KMOD": self.run.build / "kmod", "SCRIPT": self.run.script,
+            "KERNEL": self.run["kernel"], "KERNEL_DIR": self.kernel,
+            "RELEASE": self.module_tree.name, "SLOWDOWN": self.run.slowdown,
+            "MODULES": self.modules if self.modules in ("stock", "none") else "kcma",
+            "CM_DIR": self.cm_dir, "STOCK_DIR": self.stock, "DEVICE": self.run["device"],
+            "NODE": self.node, "OUT": outs[self.node - 1],
+            "PEER_OUT": outs[2 - self.node] if self.run["peer"] else "",
+        }
+        if "AFTER" in variables:
+            variables["AFTER"] = Path(str(variables["AFTER"])).resolve()
+        lines = [f"export {name}={shlex.quote(str(value))}" for name, value in variables.items()]
+        (self.out / "job").write_text("\n".join(lines) + '\n. "$TREE/tests/rig/job.sh"\n')
+        return Path(outs[self.node - 1], "job")
+
+    def start(self, cable: socket.socket | None, interactive: bool) -> subprocess.Popen[bytes]:
+        run = self.run
+        self.out.mkdir(parents=True, exist_ok=True)
+        if self.modules != "stock":
+            self.copy_modules()
+        command = [
+            "qemu-system-x86_64", "-accel", "tcg", "-nodefaults", "-no-reboot", "-display", "none",
+            "-cpu", run["cpu"], "-smp", f"{run['cpus']},sockets={run['cpus']}", "-m", run["memory"],
+            "-kernel", f"{self.kernel}/vmlinux", "-initrd", f"{self.kernel}/initrd",
+            "-append", f"{KERNEL_OPTIONS} tsc_early_khz={tsc_khz(run)} {run['append']} "
+                       f"JOB={self.write_job()}",
+            "-serial", f"file:{self.out}/console",
+            "-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,"
+                       "multidevs=remap",
+            "-virtfs", f"local,path={self.logs},mount_tag=logs,security_model=none",
+        ]
+        if run["icount"] == "1":
+            command += ["-icount", "shift=0,sleep=off"]
+        if cable:
+            command += ["-netdev", f"socket,id=cable,fd={cable.fileno()}", "-device",
+                        f"virtio-net-pci,netdev=cable,romfile=,mac=02:00:00:00:00:0{self.node}"]
+        if interactive:
+            command += ["-chardev", "stdio,id=terminal,signal=off", "-serial", "chardev:terminal"]
+        with open(self.out / "qemu", "w") as errors:
+            return subprocess.Popen(command, stdin=None if interactive else subprocess.DEVNULL,
+                                    stderr=errors, pass_fds=[cable.fileno()] if cable else [])
+
+    def hit_qemu_bug(self) -> bool:
+        """QEMU's stale breakpoint, before any RDMA module was loaded. See init."""
+        return "int3: " in self.read("console") and not (self.out / "started").exists()
+
+    def ran_the_right(self, module: str) -> bool:
+        """The guest recorded the loaded module's build id before the suite and after it."""
+        record = self.out / f"{module}.build-id"
+        notes = record.read_bytes() if record.exists() else b""
+        expected = (self.cm_dir / f"{module}.ko").read_bytes()
+        return bool(notes) and all(notes[at:at + BUILD_ID_NOTE_SIZE] in expected
+                                   for at in range(0, len(notes), BUILD_ID_NOTE_SIZE))
+
+    def verdict(self) -> Verdict:
+        verdict = Verdict()
+        verdict.count(self.read("output"))
+        status = self.read("status").strip()
+        if not status:
+            verdict.failures.append(f"the guest did not finish: {self.read('qemu').strip()}")
+        elif status != "0" and not verdict.failures:
+            verdict.failures.append(f"the suite ended with status {status}")
+        elif not verdict.passed and not verdict.failures:
+            verdict.failures.append("the suite ran no test")
+        verdict.count(self.read("sanitizers"))
+        log = (self.read("console") + self.read("dmesg")).splitlines()
+        warnings = [line for line in log if KERNEL_WARNING.search(line)]
+        if warnings:
+            verdict.failures.append("kernel warning: " + "\n    ".join(warnings[:3]))
+        if status and self.modules != "none" and not all(map(self.ran_the_right, CM_MODULES)):
+            verdict.failures.append(f"the modules loaded were not those in {self.cm_dir}")
+        return verdict

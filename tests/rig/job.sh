@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What happens in a guest before and after its suite. The host judges the files
+# left in $OUT.
+
+export PATH=$BIN:/usr/sbin:/usr/bin:/sbin:/bin HOME=/root
+ulimit -l unlimited
+cd /run/work || exit
+
+# Put the modules under test where modprobe finds them, and load them.
+load_modules() {
+	local tree=/usr/lib/modules/$RELEASE module
+
+	busybox mkdir -p "$tree"
+	busybox mount -o bind "$KERNEL_DIR/lib/modules/$RELEASE" "$tree"
+	[[ $MODULES != none ]] || return 0
+	for module in rdma_cm rdma_ucm; do
+		busybox mount -o bind "$CM_DIR/$module.ko" \
+			"$tree/kernel/drivers/infiniband/core/$module.ko" || return
+	done
+	modprobe rdma_ucm && record_build_ids
+}
+
+record_build_ids() {
+	local module note
+
+	for module in rdma_cm rdma_ucm; do
+		note=/sys/module/$module/notes/.note.gnu.build-id
+		[[ ! -e $note ]] || busybox cat $note >>"$OUT/$module.build-id"
+	done
+}
+
+# Any report turns lockdep off. kmemleak ignores objects younger than five
+# seconds, and those whose contents changed since its last scan.
+check_sanitizers() {
+	local kmemleak=/sys/kernel/debug/kmemleak
+
+	if grep -q 'debug_locks: *1' /proc/lockdep_stats; then
+		echo "ok lockdep is still on"
+	else
+		echo "not ok lockdep is still on"
+	fi
+	if echo scan >$kmemleak && sleep 5 && echo scan >$kmemleak && ! grep . $kmemleak; then
+		echo "ok kmemleak found nothing"
+	else
+		echo "not ok kmemleak found nothing"
+	fi
+}
+
+# shellcheck disable=SC2016
+run_script() { bash -c '. "$TREE/tests/lib/guest.sh"; . "$0"' "$1"; }
+
+: >"$OUT/started"
+[[ $KERNEL != debug ]] || busybox mount -t debugfs none /sys/kernel/debug
+{ load_modules && run_script "$SCRIPT"; } >>"$OUT/output" 2>&1 </dev/null
+status=$?
+[[ ! ${AFTER-} ]] || run_script "$AFTER" >>"$OUT/output" 2>&1 || status=$?
+[[ $KERNEL != debug ]] || check_sanitizers >"$OUT/sanitizers" 2>&1
+record_build_ids
+busybox dmesg >"$OUT/dmesg"
+echo $status >"$OUT/status"
+echo b >/proc/sysrq-trigger

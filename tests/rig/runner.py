@@ -1,0 +1,139 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Carry out runs: build, queue, boot, compare with stock, and report."""
+
+import difflib
+import hashlib
+import os
+import shutil
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from .build import Builder, BuildError, programs_of, scripts_of, test_modules_of
+from .guest import Guest, Verdict
+from .plan import CACHE, TREE, Run
+from .slots import SLOTS, slots
+
+LOGS = TREE / "build/logs"
+BOOT_ATTEMPTS = 3
+LINES_SHOWN = 30
+
+
+def indent(lines: list[str]) -> str:
+    return "".join(f"    {line}\n" for line in lines)
+
+
+def inputs_digest(run: Run) -> str:
+    """Covers all that stock's transcript depends on."""
+    files = [*scripts_of(run), *programs_of(run), TREE / "tests/lib/guest.sh",
+             TREE / "tests/rig/job.sh", CACHE / run["kernel"] / "initrd",
+             *(run.build / "kmod" / f"{name}.ko" for name in test_modules_of(run))]
+    digest = hashlib.sha256(repr(sorted(run.settings.items())).encode())
+    for path in files:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+class Runner:
+    def __init__(self, runs: list[Run], verbose: bool, interactive: bool) -> None:
+        self.runs = runs
+        self.verbose = verbose
+        self.interactive = interactive
+        self.interrupted = False
+        several_suites = len({run.script for run in runs}) > 1
+        self.builder = Builder(jobs=os.cpu_count() or 1 if several_suites else 1)
+        self.seconds = {run.label: 0.0 for run in runs}
+
+    def attend(self, run: Run, guests: list[Guest]) -> None:
+        """Start the guests, and stay until they end or their time is up."""
+        cable = socket.socketpair() if run["peer"] else [None]
+        start = time.monotonic()
+        deadline = start + int(run["timeout"]) * run.slowdown
+        processes = [guest.start(end, self.interactive) for guest, end in zip(guests, cable)]
+        shown = 0
+        running = True
+        while running and not self.interrupted:
+            time.sleep(0.1)
+            running = any(process.poll() is None for process in processes)
+            if self.verbose:
+                output = guests[0].read("output")
+                print(output[shown:], end="", flush=True)
+                shown = len(output)
+            if time.monotonic() > deadline and not self.interactive:
+                break
+        for guest, process in zip(guests, processes):
+            if process.poll() is None:
+                process.kill()
+                process.wait()
+                (guest.out / "qemu").write_text(f"stopped after {time.monotonic() - start:.0f} s")
+        self.seconds[run.label] += (time.monotonic() - start) * len(guests)
+
+    def boot(self, run: Run, modules: str, logs: Path) -> Verdict:
+        guests = [Guest(run, modules, logs)]
+        if run["peer"]:
+            guests.append(Guest(run, run["peer"], logs, node=2))
+        with slots(len(guests)):
+            for _ in range(BOOT_ATTEMPTS):
+                shutil.rmtree(logs, ignore_errors=True)
+                self.attend(run, guests)
+                if not any(guest.hit_qemu_bug() for guest in guests):
+                    break
+        total = Verdict()
+        for guest in guests:
+            verdict = guest.verdict()
+            if verdict.failures and not self.verbose:
+                output = guest.read("output") + guest.read("sanitizers") or guest.read("console")
+                notes = [line for line in output.splitlines() if not line.startswith("ok ")]
+                verdict.failures[-1] += "\n" + indent(notes[-LINES_SHOWN:]).rstrip()
+            total.add(verdict, "peer: " if guest.node == 2 else "")
+        return total
+
+    def compare_with_stock(self, run: Run, logs: Path) -> Verdict:
+        cached = CACHE / "transcripts" / inputs_digest(run)
+        if not cached.exists():
+            verdict = self.boot(run, "stock", logs / "stock")
+            if not (logs / "stock/transcript").exists():
+                verdict.failures.append("no transcript")
+            if verdict.failures:
+                return Verdict(0, [f"on stock: {failure}" for failure in verdict.failures])
+            cached.parent.mkdir(exist_ok=True)
+            Path(shutil.copy(logs / "stock/transcript", f"{cached}.{os.getpid()}")).rename(cached)
+        (logs / "transcript").touch()
+        stock, ours = (Path(path).read_text(errors="backslashreplace").splitlines() for path in
+                       (shutil.copy(cached, logs / "transcript.stock"), logs / "transcript"))
+        if ours and ours == stock:
+            return Verdict(passed=1)
+        diff = list(difflib.unified_diff(stock, ours, "stock", "kcma", n=1, lineterm=""))
+        return Verdict(0, ["the transcript is not stock's\n" + indent(diff[:LINES_SHOWN]).rstrip()])
+
+    def carry_out(self, run: Run) -> Verdict:
+        logs = LOGS / run.label
+        try:
+            self.builder.build(run)
+        except BuildError as error:
+            verdict = Verdict(0, [str(error)])
+        else:
+            verdict = self.boot(run, run["modules"], logs)
+            if run["compare"] and run["modules"] != "stock":
+                verdict.add(self.compare_with_stock(run, logs))
+        summary = f"{run.label}: {verdict.passed} ok in {self.seconds[run.label]:.0f} s"
+        if verdict.failures:
+            print(f"FAIL {summary}, see {logs.relative_to(TREE)}/",
+                  *verdict.failures[-LINES_SHOWN:], sep="\n  ", flush=True)
+        else:
+            print(f"pass {summary}", flush=True)
+        return verdict
+
+    def run_all(self) -> Verdict:
+        # Runs with two guests go together, so that a slot idles for them only once.
+        runs = sorted(self.runs, key=lambda run: not run["peer"])
+        total = Verdict()
+        with ThreadPoolExecutor(1 if self.verbose else SLOTS) as pool:
+            try:
+                for verdict in pool.map(self.carry_out, runs):
+                    total.add(verdict)
+            except KeyboardInterrupt:
+                self.interrupted = True
+                raise
+        return total
