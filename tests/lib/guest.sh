@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
 #
 # Functions for suites. The rig reads this file in the guest before each one.
 
@@ -55,9 +54,16 @@ pause() { read -rt "$1" <>/dev/ptmx || true; }
 cm_ids() { rdma resource show cm_id; }
 
 # has_id REGEX: whether `rdma resource` lists such an id.
-has_id() { [[ $(cm_ids) =~ $1 ]]; }
+has_id() {
+	local line
 
-listening() { has_id "state LISTEN[^"$'\n'"]*:$1 "; }
+	while read -r line; do
+		[[ ! $line =~ $1 ]] || return 0
+	done <<<"$(cm_ids)"
+	return 1
+}
+
+listening() { has_id "state LISTEN.*:$1( |$)"; }
 
 no_ids() { equal "$(cm_ids)" ""; }
 
@@ -105,7 +111,8 @@ meet() { : >"$OUT/met.$1" && await 120 test -e "$PEER_OUT/met.$1"; }
 
 # loaded_from FILE.ko: whether the running module of that name is this very build.
 loaded_from() {
-	local note=/sys/module/$(basename "$1" .ko)/notes/.note.gnu.build-id
+	local file=${1##*/}
+	local note=/sys/module/${file%.ko}/notes/.note.gnu.build-id
 
 	objcopy -O binary -j .note.gnu.build-id "$1" /run/build-id && cmp /run/build-id - <"$note"
 }

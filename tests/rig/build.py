@@ -69,8 +69,9 @@ class Builder:
             raise BuildError(f"make {' '.join(arguments)} failed")
 
     def build(self, run: Run) -> None:
-        if subprocess.run([TREE / "tests/rig/setup", run["kernel"]]).returncode:
-            raise BuildError(f"set-up of kernel {run['kernel']} failed")
+        parts = [run["kernel"], *run["conda"].split()]
+        if subprocess.run([TREE / "tests/rig/setup", *parts]).returncode:
+            raise BuildError(f"set-up of {' and '.join(parts)} failed")
         kernel = (f"KERNEL={run['kernel']}", f"COVERAGE={run.settings.get('COVERAGE', '')}")
         with self.lock:
             if run["modules"] in ("kcma", "none") or run["peer"] == "kcma":

@@ -83,6 +83,7 @@ class Guest:
             "RELEASE": self.module_tree.name, "SLOWDOWN": self.run.slowdown,
             "MODULES": self.modules if self.modules in ("stock", "none") else "kcma",
             "CM_DIR": self.cm_dir, "STOCK_DIR": self.stock, "DEVICE": self.run["device"],
+            "CONDA": CACHE / self.run["conda"] / "prefix" if self.run["conda"] else "",
             "NODE": self.node, "OUT": outs[self.node - 1],
             "PEER_OUT": outs[2 - self.node] if self.run["peer"] else "",
         }

@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
 #
 # What happens in a guest before and after its suite. The host judges the files
 # left in $OUT.

@@ -4,6 +4,7 @@
 import itertools
 import os
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,7 @@ DEFAULTS = {
     "append": "",
     "peer": "",
     "compare": "",
+    "conda": "",
 }
 CHOICES = {
     "kernel": ("6.12", "6.1", "debug"),
@@ -114,6 +116,9 @@ def runs_of(script: Path, given: Settings, named: bool) -> list[Run]:
             lines = matching or (lines if named else [])
     if given.get("modules") == "stock" and not named:
         lines = [line for line in lines if "modules" not in line]
+    if any("conda" in line for line in lines) and not shutil.which("micromamba") and not named:
+        print(f"NOT RUN {script.stem}: it needs micromamba", flush=True)
+        return []
     return [Run(script, line | given) for line in lines]
 
 

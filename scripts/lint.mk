@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Static checks. Any warning fails.
+
+FILES ?= $(wildcard $(shell git ls-files --cached --others --exclude-standard))
+first_line = $(shell grep -lIzP '\A\x23!.*$1' $(FILES))
+C_FILES = $(filter %.c %.h,$(FILES))
+USER_C_FILES = $(filter shim/% tests/user/%,$(C_FILES))
+SHELL_FILES = $(sort $(filter %.sh,$(FILES)) $(call first_line,sh\b))
+PYTHON_FILES = $(sort $(filter %.py,$(FILES)) $(call first_line,python))
+
+each = printf '%s\n' $1 | xargs -r -n 8 -P $(shell nproc)
+CHECKPATCH := $(KCMA_CACHE)/6.12/source/scripts/checkpatch.pl --no-tree --file --terse \
+	      --show-types --no-summary --quiet
+# One tree builds for two kernels, some lists are X macros, and user space lacks
+# the kernel's helpers.
+KERNEL_EXEMPT := LINUX_VERSION_CODE CONSTANT_COMPARISON COMPLEX_MACRO MACRO_ARG_UNUSED
+USER_EXEMPT := $(KERNEL_EXEMPT) ARRAY_SIZE NAKED_SSCANF SSCANF_TO_KSTRTO \
+	       STRCPY STRNCPY VOLATILE PREFER_DEFINED_ATTRIBUTE_MACRO PREFER_FALLTHROUGH
+
+.PHONY: lint checkpatch shellcheck mypy
+
+lint: checkpatch shellcheck mypy sparse-6.12 sparse-6.1 ## checkpatch, shellcheck, mypy, sparse and W=1
+
+checkpatch: setup
+	@$(call each,$(filter-out $(USER_C_FILES),$(C_FILES))) \
+		$(CHECKPATCH) $(KERNEL_EXEMPT:%=--ignore %)
+	@$(call each,$(USER_C_FILES)) $(CHECKPATCH) $(USER_EXEMPT:%=--ignore %)
+
+shellcheck: setup
+	@$(call each,$(SHELL_FILES)) shellcheck --external-sources --format=gcc
+
+mypy: setup
+	@$(if $(PYTHON_FILES),mypy --strict --scripts-are-modules --no-error-summary \
+		--cache-dir build/mypy $(PYTHON_FILES))
+
+# In a tree of its own, since other flags would rebuild the tested one each time.
+sparse-%: setup
+	@$(MAKE) -s modules KERNEL=$* BUILD=$(CURDIR)/build/$*-lint \
+		W=1 KCFLAGS=-Werror C=1 CF=-Wsparse-error CONFIG_DEBUG_INFO_BTF_MODULES=
