@@ -8,6 +8,10 @@
 
 #define CAPTURE_SIZE	SZ_256K
 
+u8 vhca_lifetime = 14;
+module_param_named(lifetime, vhca_lifetime, byte, 0644);
+MODULE_PARM_DESC(lifetime, "Packet lifetime in the SA's records, as a power of two of 4.096 us");
+
 struct workqueue_struct *vhca_wq;
 static struct dentry *directory;
 static DEFINE_MUTEX(capture_reader);

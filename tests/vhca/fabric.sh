@@ -8,9 +8,10 @@ VHCA=/sys/kernel/debug/vhca
 # vhca COMMAND...: one command to the fabric.
 vhca() { echo "$*" >"$VHCA/control"; }
 
+# vhca_load [PARAMETER...]
 vhca_load() {
 	[[ $(</proc/mounts) == *debugfs* ]] || busybox mount -t debugfs none /sys/kernel/debug
-	modprobe ib_ipoib send_queue_size=32 recv_queue_size=32 && insmod "$KMOD/vhca.ko"
+	modprobe ib_ipoib send_queue_size=32 recv_queue_size=32 && insmod "$KMOD/vhca.ko" "$@"
 }
 
 # vhca_ipoib_batch NAME HOST: `ip` commands for an interface and its child in partition 0x8001.
@@ -43,5 +44,5 @@ vhca_reachable() {
 	busybox ping -q -c 1 -W 1 198.51.100.2 && busybox ping -q -c 1 -W 1 203.0.113.2
 }
 
-# vhca_fabric: both hosts, up and in touch.
-vhca_fabric() { vhca_load && vhca_plug_near && vhca_plug_far && await 30 vhca_reachable; }
+# vhca_fabric [PARAMETER...]: both hosts, up and in touch.
+vhca_fabric() { vhca_load "$@" && vhca_plug_near && vhca_plug_far && await 30 vhca_reachable; }

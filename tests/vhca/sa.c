@@ -98,7 +98,7 @@ static u16 get_path(const struct vhca_packet *request)
 	path.rate_selector = IB_SA_EQ;
 	path.rate = VHCA_RATE;
 	path.packet_life_time_selector = IB_SA_EQ;
-	path.packet_life_time = VHCA_LIFETIME;
+	path.packet_life_time = vhca_lifetime;
 	ib_sa_pack_path(&path, record);
 	vhca_sa_answer(request, record, sizeof(record));
 	return 0;

@@ -116,7 +116,7 @@ static u16 create_group(struct record *group, ib_sa_comp_mask mask)
 		      cpu_to_be16(jhash(&group->mgid, sizeof(group->mgid), 0) & 0xfff);
 	group->mtu = EXACTLY(VHCA_MTU);
 	group->rate = EXACTLY(VHCA_RATE);
-	group->lifetime = EXACTLY(VHCA_LIFETIME);
+	group->lifetime = EXACTLY(vhca_lifetime);
 	return 0;
 }
 

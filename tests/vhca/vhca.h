@@ -25,7 +25,6 @@
 #define VHCA_SM_LID	1
 #define VHCA_MTU	IB_MTU_2048
 #define VHCA_RATE	IB_RATE_10_GBPS
-#define VHCA_LIFETIME	14
 
 #define VHCA_SA_STATUS(code)		((code) << 8)
 #define VHCA_SA_NO_RESOURCES		VHCA_SA_STATUS(1)
@@ -102,6 +101,7 @@ enum vhca_action { VHCA_PASS, VHCA_DROP, VHCA_DELAY, VHCA_DUPLICATE, VHCA_HOLD, 
 
 extern spinlock_t vhca_lock;
 extern struct workqueue_struct *vhca_wq;
+extern u8 vhca_lifetime;
 extern struct kfifo vhca_captured;
 
 static inline struct vhca_port *vhca_port_of(struct ib_device *ib, u32 port_num)
