@@ -1,8 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-# libkcma. Everything is built into O; "install" honours DESTDIR, PREFIX and the directories below.
+# libkcma, the kcma command and the examples. Everything is built into O.
+# "install" honours DESTDIR, PREFIX and the directories below.
 
 O ?= ../build/shim
 PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+MANDIR ?= $(PREFIX)/share/man
+EXAMPLEDIR ?= $(PREFIX)/share/doc/libkcma/examples
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 
@@ -11,13 +15,17 @@ SONAME := libkcma.so.1
 SHARED := libkcma.so.$(VERSION)
 
 CFLAGS ?= -O2 -g
-ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -fPIC -I. -I../include/uapi $(CPPFLAGS) $(CFLAGS)
+ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I. -I../include/uapi -fPIC \
+	     -Wall -Wextra -Wno-unused-parameter $(CPPFLAGS) $(CFLAGS)
+LIBS := -Wl,--as-needed -lrdmacm -libverbs
 
-HEADERS := libkcma.h $(wildcard ../include/uapi/kcma.h)
-LIB_OBJS := $(patsubst %.c,$(O)/obj/%.o,$(wildcard lib/*.c))
+HEADERS := libkcma.h ../include/uapi/kcma.h
+objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $1))
+LIB_OBJS := $(call objects,lib/*.c)
 
 .PHONY: all install uninstall
-all: $(O)/libkcma.a $(O)/libkcma.so
+.SECONDARY:
+all: $(addprefix $(O)/,libkcma.a libkcma.so kcma kcma-example-client kcma-example-server)
 
 $(O)/obj/%.o: %.c $(HEADERS) $(wildcard */*.h)
 	@mkdir -p $(@D)
@@ -29,11 +37,22 @@ $(O)/libkcma.a: $(LIB_OBJS)
 
 $(O)/libkcma.so: $(LIB_OBJS) lib/libkcma.map
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script=lib/libkcma.map \
-		-o $(O)/$(SHARED) $(LIB_OBJS)
+		-o $(O)/$(SHARED) $(LIB_OBJS) $(LIBS)
 	ln -sf $(SHARED) $(O)/$(SONAME)
 	ln -sf $(SONAME) $@
 
+# The programs take the static library, so that they run from the build directory.
+$(O)/kcma: $(call objects,cmd/*.c) $(O)/libkcma.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -ljson-c
+
+$(O)/kcma-example-%: $(O)/obj/examples/%.o $(O)/obj/examples/connection.o $(O)/libkcma.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
 install: all
+	install -D -t $(DESTDIR)$(BINDIR) $(O)/kcma
+	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man8 man/kcma.8
+	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man3 man/libkcma.3
+	install -D -m 644 -t $(DESTDIR)$(EXAMPLEDIR) examples/*.[ch]
 	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/kcma $(HEADERS)
 	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(O)/libkcma.a $(O)/$(SHARED)
 	ln -sf $(SHARED) $(DESTDIR)$(LIBDIR)/$(SONAME)
@@ -43,5 +62,7 @@ install: all
 		lib/libkcma.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/libkcma.pc
 
 uninstall:
+	$(RM) $(DESTDIR)$(BINDIR)/kcma $(addprefix $(DESTDIR)$(MANDIR)/,man8/kcma.8 man3/libkcma.3)
+	$(RM) $(addprefix $(DESTDIR)$(EXAMPLEDIR)/,$(notdir $(wildcard examples/*.[ch])))
 	$(RM) -r $(DESTDIR)$(INCLUDEDIR)/kcma
 	$(RM) $(addprefix $(DESTDIR)$(LIBDIR)/,libkcma.a libkcma.so $(SONAME) $(SHARED) pkgconfig/libkcma.pc)

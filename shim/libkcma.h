@@ -14,20 +14,13 @@
 #include <stdint.h>
 #include <rdma/rdma_cma.h>
 #include <rdma/rdma_cma_abi.h>
+#include "kcma.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 #define KCMA_DEVICE "/dev/infiniband/rdma_cm"
-
-/* Events of commands 23 and 24, which rdma-core 44 has no names for. */
-enum {
-	KCMA_EVENT_ADDRINFO_RESOLVED = 16,
-	KCMA_EVENT_ADDRINFO_ERROR = 17,
-	KCMA_EVENT_USER = 18,
-	KCMA_EVENT_INTERNAL = 19,
-};
 
 /* Opens an event channel, close-on-exec, and returns it. @flags is 0 or O_NONBLOCK. */
 int kcma_open(int flags);
@@ -61,7 +54,7 @@ int kcma_resolve_route(int fd, uint32_t id, uint32_t timeout_ms);
  * the one not used. Ends in KCMA_EVENT_ADDRINFO_RESOLVED or KCMA_EVENT_ADDRINFO_ERROR.
  */
 int kcma_resolve_ib_service(int fd, uint32_t id, uint64_t service_id, const char *name);
-/* @what is UCMA_QUERY_ADDR, _PATH or _GID, or 3 for the records of kcma_resolve_ib_service(). */
+/* @what is UCMA_QUERY_ADDR, UCMA_QUERY_PATH, UCMA_QUERY_GID or KCMA_QUERY_IB_SERVICE. */
 int kcma_query(int fd, uint32_t id, uint32_t what, void *reply, size_t size);
 int kcma_query_route(int fd, uint32_t id, struct ucma_abi_query_route_resp *reply);
 
@@ -97,6 +90,35 @@ int kcma_get_event(int fd, struct ucma_abi_event_resp *event);
 int kcma_write_cm_event(int fd, uint32_t id, uint32_t event, int status, uint64_t arg);
 /* "ESTABLISHED" and so on; "UNKNOWN" for a number that is not an event. */
 const char *kcma_event_name(uint32_t event);
+
+/* kcma's additions. On the stock modules each returns -ENOSYS and changes nothing. */
+
+/* Waits like kcma_get_event(), then reads up to @count events in one call. Returns how many. */
+int kcma_read_events(int fd, struct ucma_abi_event_resp *events, unsigned int count);
+/* Override net.rdma_cm.connect_timeout_ms and net.rdma_cm.connect_retries for one id. */
+int kcma_set_connect_timeout(int fd, uint32_t id, uint32_t ms);
+int kcma_set_connect_retries(int fd, uint32_t id, uint32_t retries);
+/* Fetches the id's last failure. Its reason is KCMA_REASON_NONE if there has been none. */
+int kcma_why(int fd, uint32_t id, struct kcma_why *why);
+
+/* The names used in /proc/net/rdma_cm, such as "no_listener"; "unknown" if there is none. */
+const char *kcma_reason_name(uint32_t reason);
+const char *kcma_step_name(uint32_t step);
+/* A sentence each: what a reason means, and what to check next. */
+const char *kcma_reason_text(uint32_t reason);
+const char *kcma_reason_advice(uint32_t reason);
+
+/* Bridges to librdmacm and libibverbs. They work on the stock modules too. */
+
+/*
+ * The kernel's handle for an id that librdmacm made, to be used with cm_id->channel->fd.
+ * No other thread may use the id, or read its events, during the call.
+ */
+int kcma_handle_of(struct rdma_cm_id *cm_id, uint32_t *id);
+/* Opens the id's RDMA device; -ENODEV if it has none yet. Close it with ibv_close_device(). */
+int kcma_open_verbs(int fd, uint32_t id, struct ibv_context **verbs);
+/* Applies kcma_init_qp_attr()'s answer to @qp. */
+int kcma_modify_qp(int fd, uint32_t id, struct ibv_qp *qp, enum ibv_qp_state state);
 
 #ifdef __cplusplus
 }

@@ -4,30 +4,6 @@
 #include <infiniband/ib.h>
 #include "command.h"
 
-/* Commands 23 and 24 are newer than rdma-core 44's header. */
-enum { CMD_RESOLVE_IB_SERVICE = 23, CMD_WRITE_CM_EVENT = 24 };
-enum { SERVICE_BY_ID = 1, SERVICE_BY_NAME = 2 };
-
-struct resolve_ib_service {
-	struct ucma_abi_cmd_hdr header;
-	uint32_t id;
-	uint32_t reserved;
-	uint64_t service_id;
-	char name[64];
-	uint32_t flags;
-	uint32_t reserved2;
-};
-
-struct write_cm_event {
-	struct ucma_abi_cmd_hdr header;
-	uint32_t id;
-	uint32_t reserved;
-	uint32_t event;
-	int32_t status;
-	uint64_t arg;
-	uint8_t rest_of_param[296];
-};
-
 /*
  * Returns the size copied. Of a family that does not fit or is unknown only the family is copied,
  * so that it is the kernel that refuses it.
@@ -149,18 +125,21 @@ int kcma_resolve_route(int fd, uint32_t id, uint32_t timeout_ms)
 
 int kcma_resolve_ib_service(int fd, uint32_t id, uint64_t service_id, const char *name)
 {
-	struct resolve_ib_service m = {
-		.id = id,
-		.service_id = service_id,
-		.flags = (service_id ? SERVICE_BY_ID : 0) | (name ? SERVICE_BY_NAME : 0),
-	};
+	struct {
+		struct ucma_abi_cmd_hdr header;
+		struct kcma_cmd_resolve_ib_service body;
+	} m = { .body = { .id = id, .service.service_id = service_id } };
+	struct kcma_ib_service *service = &m.body.service;
 
+	if (service_id)
+		service->flags |= KCMA_IB_SERVICE_BY_ID;
 	if (name) {
-		if (strlen(name) > sizeof(m.name))
+		if (strlen(name) > sizeof(service->service_name))
 			return -ENAMETOOLONG;
-		memcpy(m.name, name, strlen(name));
+		memcpy(service->service_name, name, strlen(name));
+		service->flags |= KCMA_IB_SERVICE_BY_NAME;
 	}
-	return submit(fd, CMD_RESOLVE_IB_SERVICE, &m, sizeof(m), 0);
+	return submit(fd, KCMA_CMD_RESOLVE_IB_SERVICE, &m, sizeof(m), 0);
 }
 
 int kcma_query(int fd, uint32_t id, uint32_t what, void *reply, size_t size)
@@ -283,7 +262,10 @@ int kcma_get_event(int fd, struct ucma_abi_event_resp *event)
 
 int kcma_write_cm_event(int fd, uint32_t id, uint32_t event, int status, uint64_t arg)
 {
-	struct write_cm_event m = { .id = id, .event = event, .status = status, .arg = arg };
+	struct {
+		struct ucma_abi_cmd_hdr header;
+		struct kcma_cmd_write_cm_event body;
+	} m = { .body = { .id = id, .event = event, .status = status, .arg = arg } };
 
-	return submit(fd, CMD_WRITE_CM_EVENT, &m, sizeof(m), 0);
+	return submit(fd, KCMA_CMD_WRITE_CM_EVENT, &m, sizeof(m), 0);
 }

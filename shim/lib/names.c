@@ -16,3 +16,19 @@ const char *kcma_event_name(uint32_t event)
 
 	return event < ARRAY_SIZE(names) ? names[event] : "UNKNOWN";
 }
+
+#define NAME(upper, lower) #lower,
+
+const char *kcma_reason_name(uint32_t reason)
+{
+	static const char *const names[] = { KCMA_REASONS(NAME) };
+
+	return reason < ARRAY_SIZE(names) ? names[reason] : "unknown";
+}
+
+const char *kcma_step_name(uint32_t step)
+{
+	static const char *const names[] = { KCMA_STEPS(NAME) };
+
+	return step < ARRAY_SIZE(names) ? names[step] : "unknown";
+}

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ends a case with a line that says what went wrong, and where. */
 #include <stdarg.h>
-#include <sys/wait.h>
 #include <time.h>
 #include "harness.h"
 
-static char current_context[256];
+static char current_context[2048];
 static struct {
 	const char *file, *what;
 	int line;
@@ -71,18 +70,4 @@ long long now_ms(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
-}
-
-int shell(const char *format, ...)
-{
-	char command[4096];
-	va_list args;
-	int length, status;
-
-	va_start(args, format);
-	length = vsnprintf(command, sizeof(command), format, args);
-	va_end(args);
-	EXPECT(length < (int)sizeof(command));
-	status = OK(SYS(system(command)));
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

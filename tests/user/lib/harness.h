@@ -10,8 +10,8 @@
  *	}
  *
  * Each case runs in its own process and prints "ok NAME" or "not ok NAME". The first expectation
- * that fails ends it, and its exit releases whatever it opened. Arguments and the words of
- * $CASE, are globs that select cases. A program that defines main() gets the helpers alone.
+ * that fails ends it, and its exit releases whatever it opened. Cases are selected by globs
+ * as arguments and by the regular expression $CASE. A program may also define its own main().
  */
 #ifndef HARNESS_H
 #define HARNESS_H
@@ -59,6 +59,9 @@ int run_cases(int argc, char **argv);
 	}									\
 	static void test_##title(void)
 
+/* Writes a sysctl, which gets its old value back however the case ends. */
+void set_for_this_case(const char *path, const char *text);
+
 bool on_stock(void);
 bool on_iwarp(void);
 
@@ -91,8 +94,16 @@ void context(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void waiting_for(const char *file, int line, const char *what);
 _Noreturn void fail_at_deadline(int signal);
 long long now_ms(void);
+
+/* Commands and files: system.c */
+
 /* Runs a shell command and returns its exit status. */
 int shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Both return allocated text. The command must succeed. */
+char *output_of(const char *command);
+char *read_file(const char *path);
+int try_write_file(const char *path, const char *text);
+void write_file(const char *path, const char *text);
 
 /* Addresses: address.c */
 

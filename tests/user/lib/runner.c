@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Selects the registered cases and runs each in a process of its own. */
 #include <fnmatch.h>
+#include <regex.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include "harness.h"
 
@@ -9,10 +11,28 @@
 
 static struct test_case *cases, **last_case = &cases;
 
+/* Shared with the case's process, which may not live to undo its own changes. */
+static struct {
+	unsigned int count;
+	struct { char path[128], text[64]; } files[8];
+} *undo;
+
 void register_case(struct test_case *test)
 {
 	*last_case = test;
 	last_case = &test->next;
+}
+
+void set_for_this_case(const char *path, const char *text)
+{
+	char *old = read_file(path);
+
+	EXPECT(undo->count < ARRAY_SIZE(undo->files));
+	snprintf(undo->files[undo->count].path, sizeof(undo->files->path), "%s", path);
+	snprintf(undo->files[undo->count].text, sizeof(undo->files->text), "%s", old);
+	undo->count++;
+	free(old);
+	write_file(path, text);
 }
 
 static bool variable_is(const char *name, const char *value)
@@ -45,12 +65,13 @@ static bool named_by_arguments(const struct test_case *test, int argc, char **ar
 
 static bool named_by_environment(const struct test_case *test)
 {
-	char *globs = strdup(getenv("CASE") ?: ""), *rest = globs;
-	bool named = !*globs;
+	regex_t pattern;
+	bool named;
 
-	while (rest && !named)
-		named = !fnmatch(strsep(&rest, " ,"), test->name, 0);
-	free(globs);
+	if (regcomp(&pattern, getenv("CASE") ?: "", REG_EXTENDED | REG_NOSUB))
+		FAIL("CASE is not a regular expression");
+	named = !regexec(&pattern, test->name, 0, NULL, 0);
+	regfree(&pattern);
 	return named;
 }
 
@@ -62,7 +83,7 @@ static bool passes(const struct test_case *test)
 	if (!pid) {
 		setpgid(0, 0);
 		signal(SIGALRM, fail_at_deadline);
-		alarm(test->seconds ?: DEFAULT_SECONDS);
+		alarm((test->seconds ?: DEFAULT_SECONDS) * atoi(getenv("SLOWDOWN") ?: "1"));
 		test->run();
 		exit(0);
 	}
@@ -70,6 +91,8 @@ static bool passes(const struct test_case *test)
 	OK(SYS(waitid(P_PID, pid, &(siginfo_t){}, WEXITED | WNOWAIT)));
 	kill(-pid, SIGKILL);
 	OK(SYS(waitpid(pid, &status, 0)));
+	for (; undo->count; undo->count--)
+		write_file(undo->files[undo->count - 1].path, undo->files[undo->count - 1].text);
 	if (WIFSIGNALED(status))
 		printf("# %s\n", strsignal(WTERMSIG(status)));
 	return !status;
@@ -80,6 +103,8 @@ int run_cases(int argc, char **argv)
 	int failures = 0;
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
+	undo = mmap(NULL, sizeof(*undo), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	EXPECT(undo != MAP_FAILED);
 	/* Loading the verbs provider is slow in an emulated guest, so the cases inherit it. */
 	if (on_iwarp())
 		ibv_get_device_list(NULL);

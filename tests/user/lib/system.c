@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Commands, and the files of /proc and /sys. */
+#include <fcntl.h>
+#include <stdarg.h>
+#include <sys/wait.h>
+#include "harness.h"
+
+int shell(const char *format, ...)
+{
+	char command[4096];
+	va_list args;
+	int length, status;
+
+	va_start(args, format);
+	length = vsnprintf(command, sizeof(command), format, args);
+	va_end(args);
+	EXPECT(length < (int)sizeof(command));
+	status = OK(SYS(system(command)));
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static char *read_all(FILE *stream, const char *name)
+{
+	char *text = NULL;
+	size_t room;
+
+	if (!stream)
+		FAIL("%s: %s", name, strerror(errno));
+	if (getdelim(&text, &room, '\0', stream) < 0) {
+		free(text);
+		return strdup("");
+	}
+	return text;
+}
+
+char *output_of(const char *command)
+{
+	FILE *stream = popen(command, "r");
+	char *text = read_all(stream, command);
+
+	if (pclose(stream))
+		FAIL("'%s' failed", command);
+	return text;
+}
+
+char *read_file(const char *path)
+{
+	FILE *stream = fopen(path, "r");
+	char *text = read_all(stream, path);
+
+	fclose(stream);
+	return text;
+}
+
+int try_write_file(const char *path, const char *text)
+{
+	int fd = SYS(open(path, O_WRONLY)), result;
+
+	if (fd < 0)
+		return fd;
+	result = SYS(write(fd, text, strlen(text)));
+	close(fd);
+	return result;
+}
+
+void write_file(const char *path, const char *text)
+{
+	expect_result(HERE, path, try_write_file(path, text), 0);
+}
