@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Measure kcma and stock, and report the ratios. `make bench` runs this."""
+
+import argparse
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+from rig.build import BuildError
+from rig.plan import TREE
+from rig.slots import SLOTS
+
+from . import report
+from .measure import Subject, units
+from .plan import Point, select
+
+REPORTS = TREE / "build/bench"
+KERNELS = ["6.12", "6.1"]
+MODULES = ["stock", "kcma"]
+
+
+def compare(subjects: dict[tuple[str, str], Subject], points: list[Point], repeats: int) -> None:
+    with ThreadPoolExecutor(SLOTS) as pool:
+        figures = dict(zip(subjects, pool.map(lambda s: s.measure(points), subjects.values())))
+    for kernel in dict.fromkeys(kernel for kernel, _ in subjects):
+        stock = figures.get((kernel, "stock")) or Subject(kernel, "stock", repeats).stored()
+        ours = figures.get((kernel, "kcma"), {})
+        tables = report.tables(kernel, points, units(), stock, ours)
+        print(f"\n{tables}")
+        (REPORTS / f"{kernel}.md").write_text(tables)
+        report.plot(REPORTS / f"{kernel}.svg", kernel, points, stock, ours)
+    print(f"The tables and plots are in {REPORTS.relative_to(TREE)}/")
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
+    parser.add_argument("--kernel", choices=KERNELS)
+    parser.add_argument("--modules", choices=MODULES)
+    parser.add_argument("--samples", type=positive, help="instead of each point's own number")
+    parser.add_argument("--repeats", type=positive, default=500)
+    parser.add_argument("--profile", action="store_true", help="one point, by module and symbol")
+    parser.add_argument("points", nargs="*", metavar="SCENARIO[:N]")
+    arguments = parser.parse_args()
+    try:
+        points = select(arguments.points, arguments.samples)
+    except ValueError as error:
+        parser.error(str(error))
+    if arguments.profile and len(points) != 1:
+        parser.error("a profile is of one point, such as SCENARIO=cycle:100")
+
+    subjects = {(kernel, modules): Subject(kernel, modules, arguments.repeats)
+                for kernel in KERNELS if arguments.kernel in (None, kernel)
+                for modules in MODULES if arguments.modules in (None, modules)}
+    try:
+        for subject in subjects.values():
+            subject.build()
+    except BuildError as error:
+        sys.exit(str(error))
+    if arguments.profile:
+        for subject in subjects.values():
+            print(subject.profile(points[0]))
+    else:
+        compare(subjects, points, arguments.repeats)
+    return any(subject.failed for subject in subjects.values())
+
+
+if __name__ == "__main__":
+    sys.exit(main())
