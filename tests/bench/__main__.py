@@ -20,7 +20,8 @@ MODULES = ["stock", "kcma"]
 
 def compare(subjects: dict[tuple[str, str], Subject], points: list[Point], repeats: int) -> None:
     with ThreadPoolExecutor(SLOTS) as pool:
-        figures = dict(zip(subjects, pool.map(lambda s: s.measure(points), subjects.values())))
+        jobs = {key: pool.submit(subject.measure, points) for key, subject in subjects.items()}
+    figures = {key: job.result() for key, job in jobs.items()}
     for kernel in dict.fromkeys(kernel for kernel, _ in subjects):
         stock = figures.get((kernel, "stock")) or Subject(kernel, "stock", repeats).stored()
         ours = figures.get((kernel, "kcma"), {})

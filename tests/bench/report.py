@@ -62,8 +62,8 @@ def plot(path: Path, kernel: str, points: list[Point], stock: Figures, ours: Fig
         sizes = sorted(point.n for point in points if point.scenario == scenario)
         curves = {
             style: [f"{n} {figures[scenario, n]}" for n in sizes if (scenario, n) in figures]
-            for style, figures in (("title 'stock' lc '#d55e00' pt 5", stock),
-                                   ("title 'kcma' lc '#0072b2' pt 7", ours))
+            for style, figures in (("lc '#d55e00' pt 5 title 'stock'", stock),
+                                   ("lc '#0072b2' pt 7 title 'kcma'", ours))
         }
         curves = {style: rows for style, rows in curves.items() if rows}
         if len(sizes) >= 3 and curves:
