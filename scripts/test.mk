@@ -6,15 +6,21 @@
 given = $(if $(findstring command line,$(origin $1)),'$1=$($1)')
 SETTINGS = $(strip $(foreach name,$(.VARIABLES),$(call given,$(name))))
 
-.PHONY: setup test shell
+.PHONY: setup setup-rig test demo shell
 
 setup: ## install the packages and fetch the kernels that the guests need
-	@tests/rig/setup packages 6.12 6.1
+	@tests/rig/setup tests/rig/*.packages 6.12 6.1
+
+setup-rig:
+	@tests/rig/setup tests/rig/rig.packages
 
 test: setup ## run the suites: [SUITE=<name>] [KERNEL=6.12|6.1|debug] [DEVICE=] [MODULES=stock]
 	@tests/run $(SETTINGS)
 
-shell: setup ## open a prompt in a guest with soft-RoCE and soft-iWARP
+demo: setup-rig ## boot a guest on our modules, connect, and have some failures explained
+	@tests/run SUITE=demo VERBOSE=1 $(SETTINGS)
+
+shell: setup-rig ## open a prompt in a guest with soft-RoCE and soft-iWARP
 	@tests/run --interactive SUITE=tests/rig/shell.sh $(SETTINGS)
 
 .SECONDEXPANSION:

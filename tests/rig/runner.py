@@ -42,7 +42,7 @@ class Runner:
         self.interactive = interactive
         self.interrupted = False
         several_suites = len({run.script for run in runs}) > 1
-        self.builder = Builder(jobs=os.cpu_count() or 1 if several_suites else 1)
+        self.builder = Builder(jobs=SLOTS if several_suites else 1)
         self.seconds = {run.label: 0.0 for run in runs}
 
     def attend(self, run: Run, guests: list[Guest]) -> None:
@@ -127,7 +127,8 @@ class Runner:
 
     def run_all(self) -> Verdict:
         # Runs with two guests go together, so that a slot idles for them only once.
-        runs = sorted(self.runs, key=lambda run: not run["peer"])
+        # The debug kernel may have to be built, so the others report first.
+        runs = sorted(self.runs, key=lambda run: (run["kernel"] == "debug", not run["peer"]))
         total = Verdict()
         with ThreadPoolExecutor(1 if self.verbose else SLOTS) as pool:
             try:
