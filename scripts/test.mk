@@ -30,7 +30,9 @@ siblings = $(shell sed -n 's|^.include "\.\./\([a-z_]*\)/.*|\1|p' tests/$1/*.[ch
 symvers = $(wildcard $(BUILD)/Module.symvers) \
 	  $(patsubst %,$(BUILD)/tests/%/Module.symvers,$(call siblings,$1))
 
-test-module-%: link-sources $$(addprefix test-module-,$$(call siblings,$$*))
+TEST_MODULES := $(patsubst tests/%/Kbuild,test-module-%,$(wildcard tests/*/Kbuild))
+
+$(TEST_MODULES): test-module-%: link-sources $$(addprefix test-module-,$$(call siblings,$$*))
 	$(MAKE) -C $(KDIR) M=$(BUILD)/tests/$* KCFLAGS=-I$(BUILD)/include \
 		KBUILD_EXTRA_SYMBOLS='$(strip $(call symvers,$*))' \
 		CONFIG_DEBUG_INFO_BTF_MODULES= modules
