@@ -44,7 +44,8 @@ int run_ids(const struct options *options)
 	if (options->json)
 		putchar('[');
 	else
-		printf(COLUMNS "\n", "ID", "STATE", "FOR", "PS", "LOCAL", "PEER", "DEVICE", "OWNER");
+		printf(COLUMNS "\n", "ID", "STATE", "FOR", "PS", "LOCAL", "PEER", "DEVICE",
+		       "OWNER");
 	while ((id = next_record(file, options->words))) {
 		if (options->json)
 			printf("%s%s", found ? ",\n" : "", json_text(id));

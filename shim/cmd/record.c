@@ -46,8 +46,9 @@ const char *escaped(const char *name)
 
 	for (; *name && to < buffer + sizeof(buffer) - 5; name++) {
 		unsigned char c = *name;
+		bool plain = c > ' ' && c <= '~' && c != '=' && c != '\\';
 
-		to += sprintf(to, c <= ' ' || c > '~' || c == '=' || c == '\\' ? "\\%03o" : "%c", c);
+		to += sprintf(to, plain ? "%c" : "\\%03o", c);
 	}
 	*to = '\0';
 	return buffer;
@@ -90,7 +91,7 @@ static json_object *parse_line(char *line)
 	json_object *record = json_object_new_object();
 
 	while (line) {
-		char *value = strsep(&line, " \n"), *key = strsep(&value, "=");
+		char *value = strsep(&line, "\n "), *key = strsep(&value, "=");
 
 		if (value)
 			json_object_object_add(record, key, parse_value(key, value));
@@ -104,7 +105,7 @@ void check_filters(char **filters)
 		if (**filters == ':')
 			parse_number("the port", *filters + 1, 0, UINT16_MAX);
 		else if (**filters == '=' || !strchr(*filters, '='))
-			errx(EXIT_USAGE, "'%s' is neither :PORT nor FIELD=VALUE", escaped(*filters));
+			errx(EXIT_USAGE, "'%s' is not :PORT or FIELD=VALUE", escaped(*filters));
 	}
 }
 

@@ -17,19 +17,21 @@ static void print_headline(json_object *failure)
 	if (src)
 		printf(" %s", src);
 	if (dst)
-		printf(" %s %s", !strcmp(step, "request") || !strcmp(step, "reject") ? "from" : "to",
-		       dst);
+		printf(" %s %s", strcmp(step, "request") ? "to" : "from", dst);
 	if (dev)
 		printf(" on %s", dev);
 	putchar('\n');
 }
 
+static const char *reason_at(json_object *failures, size_t index)
+{
+	return text_of(json_object_array_get_idx(failures, index), "reason", "");
+}
+
 static bool reason_recurs(json_object *failures, size_t index)
 {
-	const char *reason = text_of(json_object_array_get_idx(failures, index), "reason", "");
-
-	while (++index < json_object_array_length(failures))
-		if (!strcmp(text_of(json_object_array_get_idx(failures, index), "reason", ""), reason))
+	for (size_t later = index + 1; later < json_object_array_length(failures); later++)
+		if (!strcmp(reason_at(failures, later), reason_at(failures, index)))
 			return true;
 	return false;
 }
@@ -37,9 +39,11 @@ static bool reason_recurs(json_object *failures, size_t index)
 static void print_failures(json_object *failures)
 {
 	for (size_t i = 0; i < json_object_array_length(failures); i++) {
-		print_headline(json_object_array_get_idx(failures, i));
+		json_object *failure = json_object_array_get_idx(failures, i);
+
+		print_headline(failure);
 		/* The advice goes with a reason's last appearance, which stays on the screen. */
-		print_explanation(json_object_array_get_idx(failures, i), !reason_recurs(failures, i));
+		print_explanation(failure, !reason_recurs(failures, i));
 	}
 }
 

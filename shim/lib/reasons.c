@@ -2,7 +2,8 @@
 /* Each reason in plain words. Documentation/troubleshooting.md says more. */
 #include "libkcma.h"
 
-#define REASON(name, text, advice) [KCMA_REASON_##name] = { text, advice }
+#define REASON(name, text, advice) \
+	[KCMA_REASON_##name] = { text, advice }
 
 static const struct {
 	const char *text, *advice;
@@ -14,7 +15,7 @@ static const struct {
 	REASON(BAD_ARGUMENT, "A call was given a value that it cannot use.",
 	       "Check that step's address family, scope, port space and option values."),
 	REASON(WRONG_STATE, "A call came when the id was in no state for it.",
-	       "Look for an earlier failure of the same id, or a call that did not await its event."),
+	       "Look for an earlier failure of the id, or a call made before its event came."),
 	REASON(NOT_SUPPORTED, "This kind of device cannot do that.",
 	       "See its transport in 'rdma link': iWARP has no datagrams, RoCE has no SA."),
 	REASON(NO_MEMORY, "The kernel could not allocate memory.",

@@ -12,6 +12,7 @@
  * Each case runs in its own process and prints "ok NAME" or "not ok NAME". The first expectation
  * that fails ends it, and its exit releases whatever it opened. Cases are selected by globs
  * as arguments and by the regular expression $CASE. A program may also define its own main().
+ * With $TIMES set, each case's duration is printed too.
  */
 #ifndef HARNESS_H
 #define HARNESS_H

@@ -15,29 +15,17 @@ static uint32_t unused_qp_num(void)
 	return 0x800000 | (__atomic_add_fetch(&last, 1, __ATOMIC_RELAXED) & 0x7fffff);
 }
 
-static struct ibv_context *open_device(uint32_t index)
-{
-	struct ibv_device **devices = ibv_get_device_list(NULL);
-	struct ibv_context *verbs = NULL;
-
-	for (int i = 0; devices && devices[i] && !verbs; i++)
-		if (ibv_get_device_index(devices[i]) == (int)index)
-			verbs = ibv_open_device(devices[i]);
-	if (!verbs)
-		FAIL("cannot open RDMA device %u", index);
-	ibv_free_device_list(devices);
-	return verbs;
-}
-
-static struct ibv_qp *create_qp(uint32_t index)
+static struct ibv_qp *create_qp(const struct end *end)
 {
 	static struct ibv_pd *pd;
 	static struct ibv_cq *cq;
 	struct ibv_qp_init_attr attr = { .qp_type = IBV_QPT_RC, .cap = { 1, 1, 1, 1, 0 } };
+	struct ibv_context *verbs;
 	struct ibv_qp *qp;
 
-	if (!pd || ibv_get_device_index(pd->context->device) != (int)index) {
-		pd = ibv_alloc_pd(open_device(index));
+	if (!pd || ibv_get_device_index(pd->context->device) != (int)query_addr(end).ibdev_index) {
+		OK(kcma_open_verbs(end->fd, end->id, &verbs));
+		pd = ibv_alloc_pd(verbs);
 		EXPECT(pd);
 		cq = ibv_create_cq(pd->context, 16, NULL, NULL, 0);
 		EXPECT(cq);
@@ -52,7 +40,7 @@ static struct ibv_qp *create_qp(uint32_t index)
 struct ucma_abi_conn_param conn_param(struct end *end)
 {
 	if (on_iwarp() && !end->qp)
-		end->qp = create_qp(query_addr(end).ibdev_index);
+		end->qp = create_qp(end);
 	return (struct ucma_abi_conn_param){
 		.qp_num = end->qp ? end->qp->qp_num : unused_qp_num(),
 		.responder_resources = 1,

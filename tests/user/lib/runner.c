@@ -75,6 +75,16 @@ static bool named_by_environment(const struct test_case *test)
 	return named;
 }
 
+/*
+ * exit() closes the newest first, which is usually a client. On iWARP that would wait until its
+ * pending connect timed out, where closing the listener answers it.
+ */
+static void close_oldest_first(void)
+{
+	for (int fd = STDERR_FILENO + 1; fd < 16; fd++)
+		close(fd);
+}
+
 static bool passes(const struct test_case *test)
 {
 	pid_t pid = OK(SYS(fork()));
@@ -85,6 +95,7 @@ static bool passes(const struct test_case *test)
 		signal(SIGALRM, fail_at_deadline);
 		alarm((test->seconds ?: DEFAULT_SECONDS) * atoi(getenv("SLOWDOWN") ?: "1"));
 		test->run();
+		close_oldest_first();
 		exit(0);
 	}
 	/* The zombie keeps the group's number taken while the case's leftovers are ended. */
@@ -109,12 +120,15 @@ int run_cases(int argc, char **argv)
 	if (on_iwarp())
 		ibv_get_device_list(NULL);
 	for (const struct test_case *test = cases; test; test = test->next) {
+		long long start = now_ms();
 		bool passed;
 
 		if (!applies(test) || !named_by_arguments(test, argc, argv) ||
 		    !named_by_environment(test))
 			continue;
 		passed = passes(test);
+		if (getenv("TIMES"))
+			printf("# %lld ms for %s\n", now_ms() - start, test->name);
 		printf("%s %s\n", passed ? "ok" : "not ok", test->name);
 		failures += !passed;
 	}
