@@ -40,7 +40,8 @@ check_sanitizers() {
 	else
 		echo "not ok lockdep is still on"
 	fi
-	if echo scan >$kmemleak && sleep 5 && echo scan >$kmemleak && ! grep . $kmemleak; then
+	sleep 5 &
+	if echo scan >$kmemleak && wait $! && echo scan >$kmemleak && ! grep . $kmemleak; then
 		echo "ok kmemleak found nothing"
 	else
 		echo "not ok kmemleak found nothing"
