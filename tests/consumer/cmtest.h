@@ -33,6 +33,7 @@ enum {
 	ON_IWARP = BIT(2),
 	ON_IB_CM = ON_IB | ON_ROCE,
 	ON_ALL = ON_IB_CM | ON_IWARP,
+	ON_SOFT = ON_ROCE | ON_IWARP,	/* for cases that need topology.sh */
 	OURS = BIT(3),		/* a deliberate difference from stock */
 };
 
@@ -178,8 +179,11 @@ struct record *ep_next_event(struct endpoint *ep);
 struct record *ep_expect_event(struct place at, struct endpoint *ep, enum rdma_cm_event_type type,
 			       int status);
 bool ep_has_event(struct endpoint *ep);
+/* Gives a stray event a moment to arrive. TIMEWAIT_EXIT is not one. */
+void ep_expect_quiet(struct place at, struct endpoint *ep);
 
 #define EXPECT_EVENT(ep, type, status) ep_expect_event(HERE, ep, RDMA_CM_EVENT_##type, status)
+#define EXPECT_QUIET(ep) ep_expect_quiet(HERE, ep)
 #define SEEN(ep, type) atomic_read(&(ep)->seen[RDMA_CM_EVENT_##type])
 
 /* A hook calls ep_pause() to sleep in the handler until ep_resume() or the end of the case. */
@@ -193,6 +197,8 @@ struct pair {
 	struct endpoint *listener, *client, *server;
 };
 
+struct endpoint *ep_bind(struct endpoint *ep, struct sockaddr *addr);
+bool can_bind(struct sockaddr *addr);			/* with a new PS_TCP id */
 struct endpoint *ep_listen_on(struct endpoint *ep, struct sockaddr *addr);
 struct endpoint *ep_listen(struct endpoint *ep);	/* server address, any port */
 struct endpoint *ep_resolve(struct endpoint *ep, struct sockaddr *dst);
@@ -216,5 +222,11 @@ bool job_blocked(struct job *job);	/* in an uninterruptible sleep */
 int job_wait(struct job *job);		/* the result of fn */
 
 #define SHELL(...) OK(job_wait(job_shell(__VA_ARGS__)))
+
+/* Fixtures on the network of topology.h. */
+
+void spare_add(void);			/* removed when the case ends, at the latest */
+struct job *spare_remove(void);
+void bond_fail_over(void);
 
 #endif

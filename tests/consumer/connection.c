@@ -3,6 +3,8 @@
 #include <linux/inet.h>
 #include "cmtest.h"
 
+#define RESOLVE_MS jiffies_to_msecs(cmtest_patience() / 2)
+
 struct sockaddr *ip_addr(const char *text, u16 port)
 {
 	struct sockaddr_storage *addr = cmtest_alloc(sizeof(*addr));
@@ -45,9 +47,26 @@ struct rdma_conn_param *conn_param(const void *data, u8 len)
 }
 EXPORT_SYMBOL_GPL(conn_param);
 
-struct endpoint *ep_listen_on(struct endpoint *ep, struct sockaddr *addr)
+struct endpoint *ep_bind(struct endpoint *ep, struct sockaddr *addr)
 {
 	OK(rdma_bind_addr(ep->id, addr));
+	return ep;
+}
+EXPORT_SYMBOL_GPL(ep_bind);
+
+bool can_bind(struct sockaddr *addr)
+{
+	struct endpoint *probe = ep_create(NULL);
+	int err = rdma_bind_addr(probe->id, addr);
+
+	ep_destroy(probe);
+	return !err;
+}
+EXPORT_SYMBOL_GPL(can_bind);
+
+struct endpoint *ep_listen_on(struct endpoint *ep, struct sockaddr *addr)
+{
+	ep_bind(ep, addr);
 	OK(rdma_listen(ep->id, 16));
 	return ep;
 }
@@ -61,7 +80,7 @@ EXPORT_SYMBOL_GPL(ep_listen);
 
 struct endpoint *ep_resolve(struct endpoint *ep, struct sockaddr *dst)
 {
-	OK(rdma_resolve_addr(ep->id, client_addr(), dst, jiffies_to_msecs(cmtest_patience())));
+	OK(rdma_resolve_addr(ep->id, client_addr(), dst, RESOLVE_MS));
 	EXPECT_EVENT(ep, ADDR_RESOLVED, 0);
 	return ep;
 }
@@ -70,7 +89,7 @@ EXPORT_SYMBOL_GPL(ep_resolve);
 struct endpoint *ep_route(struct endpoint *ep, struct sockaddr *dst)
 {
 	ep_resolve(ep, dst);
-	OK(rdma_resolve_route(ep->id, jiffies_to_msecs(cmtest_patience())));
+	OK(rdma_resolve_route(ep->id, RESOLVE_MS));
 	EXPECT_EVENT(ep, ROUTE_RESOLVED, 0);
 	return ep;
 }

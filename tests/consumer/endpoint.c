@@ -264,6 +264,18 @@ struct record *ep_expect_event(struct place at, struct endpoint *ep, enum rdma_c
 }
 EXPORT_SYMBOL_GPL(ep_expect_event);
 
+void ep_expect_quiet(struct place at, struct endpoint *ep)
+{
+	struct record *record;
+
+	msleep(30);
+	while ((record = take_record(ep)))
+		if (record->event.event != RDMA_CM_EVENT_TIMEWAIT_EXIT)
+			cmtest_fail(at, "got %s (%d), not silence",
+				    rdma_event_msg(record->event.event), record->event.status);
+}
+EXPORT_SYMBOL_GPL(ep_expect_quiet);
+
 void ep_pause(struct endpoint *ep)
 {
 	bool wait;

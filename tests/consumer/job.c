@@ -60,10 +60,8 @@ EXPORT_SYMBOL_GPL(job_destroy);
 
 static int run_shell(void *command)
 {
-	char *argv[] = { "/bin/sh", "-ec", command, NULL };
-	char *envp[] = { "PATH=/usr/sbin:/usr/bin", NULL };
-
-	return call_usermodehelper(argv[0], argv, envp, UMH_WAIT_PROC);
+	return call_usermodehelper("/bin/sh", (char *[]){ "sh", "-ec", command, NULL },
+				   (char *[]){ "PATH=/usr/sbin:/usr/bin", NULL }, UMH_WAIT_PROC);
 }
 
 struct job *job_shell(const char *fmt, ...)
