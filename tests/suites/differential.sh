@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Seeded walks through the ABI, and damaged request headers, give the same
+# transcript on stock and on ours. SEED, FIRST, EPISODES and HEADERS choose them.
+
+# shellcheck source=tests/torture/site.sh
+. "$TREE/tests/torture/site.sh"
+
+transcribe() {
+	echo "device $DEVICE" >>"$OUT/transcript"
+	[[ $DEVICE != vhca ]] || torture fuzz_headers
+	torture differential
+}
+
+on_each_device transcribe
