@@ -173,8 +173,8 @@ TEST(fuzz_headers, .only = BY_NAME, .seconds = 1000000)
 		if (!event_within(fd, 0))
 			continue;
 		event = next_event(fd);
-		note_event(fd, request.datagram, &event);
 		expect_faithful(fd, &request, &event);
+		note_event(fd, request.datagram, &event);
 		OK(kcma_destroy_id(fd, event.id, NULL));
 		accepted++;
 	}

@@ -132,8 +132,14 @@ void note_qp_attr(int fd, uint32_t id, struct ib_uverbs_qp_attr *attr)
 
 void note_event(int fd, bool datagram, struct ucma_abi_event_resp *event)
 {
+	uint8_t *data = datagram ? event->param.ud.private_data : event->param.conn.private_data;
+
 	if (!transcript)
 		return;
+	/* An AF_IB listener sees an IP client's header, and in it the source port. */
+	if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST && !data[0] &&
+	    data[2] << 8 >= FIRST_EPHEMERAL_PORT)
+		memset(data + 2, 0xff, sizeof(uint16_t));
 	if (datagram && event->event == RDMA_CM_EVENT_ESTABLISHED &&
 	    has_random_label(fd, event->id))
 		event->param.ud.ah_attr.grh.flow_label = 0;
