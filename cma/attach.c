@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Chooses the device, port and GID for an id. The first port that fits wins, in
+ * registration order. An id's "link" is its rdma_dev_addr.
+ */
+#include <rdma/ib_cache.h>
+
+#include "attach.h"
+#include "failure.h"
+#include "watch.h"
+
+/* Describes a native InfiniBand source, which has no netdev. */
+void cma_link_from_gid(struct rdma_dev_addr *link, const void *gid, __be16 pkey)
+{
+	link->dev_type = ARPHRD_INFINIBAND;
+	rdma_addr_set_sgid(link, (union ib_gid *)gid);
+	ib_addr_set_pkey(link, be16_to_cpu(pkey));
+}
+
+/* Fills in the link from a specific local address. */
+int cma_link_from_addr(struct cma_id *id, const union cma_addr *src)
+{
+	int err;
+
+	if (cma_addr_is_ib(src)) {
+		cma_link_from_gid(cma_link(id), &src->ib.sib_addr, src->ib.sib_pkey);
+		return 0;
+	}
+	err = rdma_translate_ip(&src->sa, cma_link(id));
+	return err ? cma_blame(id, KCMA_REASON_ADDRESS_NOT_LOCAL, err) : 0;
+}
+
+static bool cma_attach_try(struct cma_id *id, const union cma_addr *src, struct cma_dev *dev,
+			   u32 only_port)
+{
+	const struct ib_gid_attr *gid;
+	struct cma_dev_port *port;
+
+	if (!rdma_dev_access_netns(dev->ib, cma_id_net(id)))
+		return false;
+
+	cma_dev_for_each_port(dev, port) {
+		if (only_port && port->num != only_port)
+			continue;
+		gid = port->transport->find_gid(port, id, src);
+		if (!gid)
+			continue;
+
+		cma_link(id)->sgid_attr = gid;
+		if (!cma_dev_attach(id, port))
+			return true;
+		cma_link(id)->sgid_attr = NULL;
+		rdma_put_gid_attr(gid);
+	}
+	return false;
+}
+
+/* Tells a netdev without an RDMA device from a device without the right GID. */
+static enum kcma_reason cma_attach_diagnose(struct cma_id *id)
+{
+	struct ib_device *device = NULL;
+	struct net_device *netdev;
+
+	if (cma_link(id)->dev_type == ARPHRD_INFINIBAND)
+		return KCMA_REASON_NO_GID;
+
+	rcu_read_lock();
+	netdev = dev_get_by_index_rcu(cma_id_net(id), cma_link(id)->bound_dev_if);
+	if (netdev)
+		device = ib_device_get_by_netdev(rdma_vlan_dev_real_dev(netdev) ?: netdev,
+						 RDMA_DRIVER_UNKNOWN);
+	rcu_read_unlock();
+	if (!device)
+		return KCMA_REASON_NO_RDMA_DEVICE;
+	ib_device_put(device);
+	return KCMA_REASON_NO_GID;
+}
+
+/*
+ * Attaches to the port that has a GID for @src on the id's link. An incoming
+ * request confines the choice to @only_dev, and perhaps to @only_port.
+ */
+int cma_attach_by_link(struct cma_id *id, const union cma_addr *src, struct cma_dev *only_dev,
+		       u32 only_port)
+{
+	bool attached = false;
+	unsigned long index;
+	struct cma_dev *dev;
+	int err;
+
+	if (id->pub.ps == RDMA_PS_IPOIB && cma_link(id)->dev_type != ARPHRD_INFINIBAND)
+		return cma_blame(id, KCMA_REASON_NOT_SUPPORTED, -EINVAL);
+
+	err = cma_watch_netdev(id);
+	if (err)
+		return err;
+
+	rcu_read_lock();
+	if (only_dev) {
+		attached = cma_attach_try(id, src, only_dev, only_port);
+	} else {
+		xa_for_each(&cma_devices, index, dev) {
+			attached = cma_attach_try(id, src, dev, 0);
+			if (attached)
+				break;
+		}
+	}
+	rcu_read_unlock();
+	if (attached)
+		return 0;
+
+	cma_unwatch(&id->netdev_watcher);
+	return cma_blame(id, cma_attach_diagnose(id), -ENODEV);
+}
+
+static bool cma_port_is_active(const struct cma_dev_port *port)
+{
+	enum ib_port_state state;
+
+	return !ib_get_cached_port_state(port->dev->ib, port->num, &state) &&
+	       state == IB_PORT_ACTIVE;
+}
+
+static struct cma_dev_port *cma_attach_find_loopback(struct cma_id *id)
+{
+	struct cma_dev_port *port, *first = NULL;
+	unsigned long index;
+	struct cma_dev *dev;
+
+	xa_for_each(&cma_devices, index, dev) {
+		if (!rdma_dev_access_netns(dev->ib, cma_id_net(id)))
+			continue;
+		cma_dev_for_each_port(dev, port) {
+			if (cma_addr_is_ib(cma_src(id)) && !port->transport->protocol->has_af_ib)
+				continue;
+			if (cma_port_is_active(port))
+				return port;
+			first = first ?: port;
+		}
+	}
+	return first;
+}
+
+static int cma_attach_loopback_port(struct cma_id *id, struct cma_dev_port *port)
+{
+	struct rdma_dev_addr *link = cma_link(id);
+	struct ib_device *device = port->dev->ib;
+	union ib_gid gid;
+	u16 pkey;
+	int err;
+
+	err = rdma_query_gid(device, port->num, 0, &gid) ?:
+	      ib_get_cached_pkey(device, port->num, 0, &pkey);
+	if (err)
+		return cma_blame(id, KCMA_REASON_NO_GID, err);
+	if (cma_dev_attach(id, port))
+		return cma_blame(id, KCMA_REASON_NO_RDMA_DEVICE, -ENODEV);
+
+	link->dev_type = rdma_protocol_ib(device, port->num) ? ARPHRD_INFINIBAND : ARPHRD_ETHER;
+	rdma_addr_set_sgid(link, &gid);
+	ib_addr_set_pkey(link, pkey);
+	return 0;
+}
+
+/* For a wildcard destination: the first active port, or else the first of all. */
+int cma_attach_for_loopback(struct cma_id *id)
+{
+	union cma_addr src = *cma_src(id);
+	struct cma_dev_port *port;
+	int err;
+
+	rcu_read_lock();
+	port = cma_attach_find_loopback(id);
+	if (port)
+		err = cma_attach_loopback_port(id, port);
+	else
+		err = cma_blame(id, KCMA_REASON_NO_RDMA_DEVICE, -ENODEV);
+	rcu_read_unlock();
+	if (err)
+		return err;
+
+	cma_addr_set_loopback(&src);
+	cma_id_set_addrs(id, &src, NULL);
+	return 0;
+}
+
+enum cma_gid_match {
+	CMA_GID_NONE,
+	CMA_GID_SUBNET,
+	CMA_GID_EXACT,
+};
+
+/* How well a port reaches @dst, and from which GID. */
+static enum cma_gid_match cma_attach_match_gid(const struct cma_dev_port *port,
+					       const struct sockaddr_ib *dst, union ib_gid *sgid)
+{
+	enum cma_gid_match match = CMA_GID_NONE;
+	struct ib_device *device = port->dev->ib;
+	bool active = cma_port_is_active(port);
+	union ib_gid gid;
+	u16 pkey_index;
+	int i;
+
+	if (!rdma_cap_af_ib(device, port->num) ||
+	    ib_find_cached_pkey(device, port->num, be16_to_cpu(dst->sib_pkey), &pkey_index))
+		return CMA_GID_NONE;
+
+	for (i = 0; i < device->port_data[port->num].immutable.gid_tbl_len; i++) {
+		if (rdma_query_gid(device, port->num, i, &gid))
+			continue;
+		if (!memcmp(&gid, &dst->sib_addr, sizeof(gid))) {
+			*sgid = gid;
+			return CMA_GID_EXACT;
+		}
+		if (!match && active && gid.global.subnet_prefix == dst->sib_addr.sib_subnet_prefix) {
+			*sgid = gid;
+			match = CMA_GID_SUBNET;
+		}
+	}
+	return match;
+}
+
+/* For an AF_IB destination: the port that has its GID, or else one on its subnet. */
+int cma_attach_for_gid(struct cma_id *id)
+{
+	enum cma_gid_match match, best = CMA_GID_NONE;
+	struct cma_dev_port *port, *chosen = NULL;
+	union cma_addr src = *cma_src(id);
+	unsigned long index;
+	struct cma_dev *dev;
+	union ib_gid gid;
+	int err;
+
+	rcu_read_lock();
+	xa_for_each(&cma_devices, index, dev) {
+		if (!rdma_dev_access_netns(dev->ib, cma_id_net(id)))
+			continue;
+		cma_dev_for_each_port(dev, port) {
+			match = cma_attach_match_gid(port, &cma_dst(id)->ib, &gid);
+			if (match <= best)
+				continue;
+			best = match;
+			chosen = port;
+			memcpy(&src.ib.sib_addr, &gid, sizeof(gid));
+		}
+	}
+	err = chosen ? cma_dev_attach(id, chosen) : -ENODEV;
+	rcu_read_unlock();
+	if (err)
+		return cma_blame(id, KCMA_REASON_NO_GID, err);
+
+	cma_id_set_addrs(id, &src, NULL);
+	return cma_link_from_addr(id, &src);
+}
+
+/* Device, GID and subscriptions are dropped together. */
+void cma_detach(struct cma_id *id)
+{
+	cma_unwatch(&id->neigh_watcher);
+	cma_unwatch(&id->netdev_watcher);
+	cma_dev_detach(id);
+}

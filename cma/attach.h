@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _CMA_ATTACH_H
+#define _CMA_ATTACH_H
+
+#include "device.h"
+
+void cma_link_from_gid(struct rdma_dev_addr *link, const void *gid, __be16 pkey);
+int cma_link_from_addr(struct cma_id *id, const union cma_addr *src);
+
+int cma_attach_by_link(struct cma_id *id, const union cma_addr *src, struct cma_dev *only_dev,
+		       u32 only_port);
+int cma_attach_for_loopback(struct cma_id *id);
+int cma_attach_for_gid(struct cma_id *id);
+void cma_detach(struct cma_id *id);
+
+#endif /* _CMA_ATTACH_H */

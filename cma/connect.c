@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The consumer's side of making and ending a connection, on any protocol. */
+#include "device.h"
+#include "event.h"
+#include "qp.h"
+
+/* Without a QP of ours, the parameters describe the consumer's. */
+static void cma_take_params(struct cma_id *id, const struct rdma_conn_param *param,
+			    const struct rdma_ucm_ece *ece)
+{
+	if (param && !id->pub.qp) {
+		id->qp_num = param->qp_num;
+		id->srq = param->srq;
+	}
+	if (ece)
+		id->ece = *ece;
+}
+
+static void cma_await_peer(struct cma_id *id)
+{
+	u32 timeout_ms = cma_id_connect_timeout_ms(id);
+
+	if (timeout_ms && cma_protocol(id)->can_give_up)
+		cma_id_set_deadline(id, timeout_ms);
+}
+
+/* The handler_mutex holds back any answer until the state is right for it. */
+static int cma_connect(struct cma_id *id, const struct rdma_conn_param *param,
+		       const struct rdma_ucm_ece *ece)
+{
+	int err;
+
+	lockdep_assert_held(&id->handler_mutex);
+	cma_op_begin(id);
+	err = cma_op_check(id, CMA_IN_CONNECT);
+	if (!err) {
+		cma_take_params(id, param, ece);
+		err = cma_protocol(id)->connect(id, param);
+	}
+	if (!err) {
+		cma_id_apply(id, CMA_IN_CONNECT);
+		cma_await_peer(id);
+	}
+	return cma_op_end(id, KCMA_STEP_CONNECT, err);
+}
+
+int rdma_connect_locked(struct rdma_cm_id *cm_id, struct rdma_conn_param *conn_param)
+{
+	return cma_connect(to_cma_id(cm_id), conn_param, NULL);
+}
+EXPORT_SYMBOL(rdma_connect_locked);
+
+int rdma_connect_ece(struct rdma_cm_id *cm_id, struct rdma_conn_param *conn_param,
+		     struct rdma_ucm_ece *ece)
+{
+	int err;
+
+	rdma_lock_handler(cm_id);
+	err = cma_connect(to_cma_id(cm_id), conn_param, ece);
+	rdma_unlock_handler(cm_id);
+	return err;
+}
+EXPORT_SYMBOL(rdma_connect_ece);
+
+int rdma_connect(struct rdma_cm_id *cm_id, struct rdma_conn_param *conn_param)
+{
+	return rdma_connect_ece(cm_id, conn_param, NULL);
+}
+EXPORT_SYMBOL(rdma_connect);
+
+static bool cma_owes_answer(const struct cma_id *id)
+{
+	return id->state == CMA_ST_REQUEST_RECEIVED || id->state == CMA_ST_REPLY_RECEIVED;
+}
+
+static int cma_reject(struct cma_id *id, const void *data, u8 len, u8 reason)
+{
+	int err = id->lower ? cma_protocol(id)->reject(id, data, len, reason) : -EINVAL;
+
+	if (!err)
+		cma_id_apply(id, CMA_IN_REJECT);
+	else if (!cma_owes_answer(id))
+		cma_blame(id, KCMA_REASON_WRONG_STATE, err);
+	return err;
+}
+
+static int cma_accept(struct cma_id *id, const struct rdma_conn_param *param,
+		      const struct rdma_ucm_ece *ece)
+{
+	/* A REP awaits the peer's RTU; an RTU or a SIDR_REP awaits nothing. */
+	enum cma_input input = param && !cma_id_is_datagram(id) ? CMA_IN_ACCEPT : CMA_IN_CONFIRM;
+	int err = cma_op_check(id, input);
+
+	if (err)
+		return err;
+
+	cma_take_params(id, param, ece);
+	err = id->lower ? cma_protocol(id)->accept(id, param) : -EINVAL;
+	if (!err) {
+		cma_id_apply(id, input);
+		return 0;
+	}
+
+	cma_blame(id, cma_owes_answer(id) ? KCMA_REASON_PROVIDER_ERROR : KCMA_REASON_WRONG_STATE,
+		  err);
+	cma_qp_to_error(id);
+	/* An iWARP provider that failed to accept has ended the request itself. */
+	if (cma_reject(id, NULL, 0, IB_CM_REJ_CONSUMER_DEFINED) && cma_owes_answer(id))
+		cma_id_apply(id, CMA_IN_REJECT);
+	return err;
+}
+
+int rdma_accept_ece(struct rdma_cm_id *cm_id, struct rdma_conn_param *conn_param,
+		    struct rdma_ucm_ece *ece)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	lockdep_assert_held(&id->handler_mutex);
+	cma_op_begin(id);
+	return cma_op_end(id, KCMA_STEP_ACCEPT, cma_accept(id, conn_param, ece));
+}
+EXPORT_SYMBOL(rdma_accept_ece);
+
+int rdma_accept(struct rdma_cm_id *cm_id, struct rdma_conn_param *conn_param)
+{
+	return rdma_accept_ece(cm_id, conn_param, NULL);
+}
+EXPORT_SYMBOL(rdma_accept);
+
+int rdma_reject(struct rdma_cm_id *cm_id, const void *private_data, u8 private_data_len, u8 reason)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	int err;
+
+	cma_op_begin(id);
+	err = cma_reject(id, private_data, private_data_len, reason);
+	if (!err && id->state != CMA_ST_DESTROYING)
+		cma_failure_record(id, KCMA_STEP_REJECT, KCMA_REASON_REJECTED_LOCALLY, reason);
+	return cma_op_end(id, KCMA_STEP_REJECT, err);
+}
+EXPORT_SYMBOL(rdma_reject);
+
+/* Consumers call this under locks that their handlers take, so it never waits for one. */
+int rdma_disconnect(struct rdma_cm_id *cm_id)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	int err;
+
+	cma_op_begin(id);
+	if (id->lower || (id->abandoned && id->dev_port))
+		err = cma_protocol(id)->disconnect(id);
+	else
+		err = cma_blame(id, KCMA_REASON_WRONG_STATE, -EINVAL);
+
+	if (!err && id->state == CMA_ST_ESTABLISHED) {
+		cma_id_apply(id, CMA_IN_DISCONNECT);
+		cma_await_peer(id);
+	}
+	return cma_op_end(id, KCMA_STEP_DISCONNECT, err);
+}
+EXPORT_SYMBOL(rdma_disconnect);
+
+/* Called from QP event handlers, which can run in an interrupt. */
+int rdma_notify(struct rdma_cm_id *cm_id, enum ib_event_type event)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	unsigned long flags;
+	int err = -EINVAL;
+
+	spin_lock_irqsave(&id->lock, flags);
+	if (id->lower)
+		err = cma_protocol(id)->notify ? cma_protocol(id)->notify(id, event) : 0;
+	spin_unlock_irqrestore(&id->lock, flags);
+	return err;
+}
+EXPORT_SYMBOL(rdma_notify);

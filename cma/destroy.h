@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The one header that lower layers include from above: a handler can ask for
+ * its id to be destroyed, and that undoes the work of every layer.
+ */
+#ifndef _CMA_DESTROY_H
+#define _CMA_DESTROY_H
+
+#include "id.h"
+
+/* Whether we are inside a callback of the id's own lower id. */
+enum cma_origin {
+	CMA_FROM_ELSEWHERE,
+	CMA_FROM_LOWER,
+};
+
+void cma_reaper_setup(struct cma_id *id);
+void cma_teardown(struct cma_id *id, enum cma_origin origin);
+void cma_abandon(struct cma_id *id);
+
+int cma_destroy_init(void);
+void cma_destroy_exit(void);
+
+#endif /* _CMA_DESTROY_H */

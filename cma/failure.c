@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Records why things fail: on the id, in the namespace's counters and ring, and
+ * in the trace. Recording never sleeps and never fails.
+ */
+#include <kcma/cm.h>
+#include <linux/nsproxy.h>
+
+#include "failure.h"
+#include "net.h"
+#include "trace.h"
+
+/* What an error from ib_sa means. */
+enum kcma_reason cma_sa_reason(int error)
+{
+	switch (error) {
+	case -EAGAIN:
+		return KCMA_REASON_SA_UNAVAILABLE;
+	case -ETIMEDOUT:
+		return KCMA_REASON_SA_TIMEOUT;
+	case -ENETRESET:
+		return KCMA_REASON_MULTICAST_RESET;
+	}
+	return KCMA_REASON_SA_ERROR;
+}
+
+/* The cause of @error, or none for 0. An unexplained error came from below. */
+enum kcma_reason cma_take_blame(struct cma_id *id, int error)
+{
+	enum kcma_reason reason = id->blame;
+
+	lockdep_assert_held(&id->op_mutex);
+	id->blame = KCMA_REASON_NONE;
+	if (!error || reason == CMA_ALREADY_RECORDED)
+		return KCMA_REASON_NONE;
+	if (error == -ENOMEM)
+		return KCMA_REASON_NO_MEMORY;
+	return reason ?: KCMA_REASON_PROVIDER_ERROR;
+}
+
+static void cma_failure_name_task(struct cma_summary *summary, struct task_struct *task)
+{
+	summary->pid = get_task_pid(task, PIDTYPE_TGID);
+	memcpy(summary->owner, task->comm, TASK_COMM_LEN - 1);
+}
+
+/* The id must still be published, which keeps its owner alive. */
+void cma_failure_summarise(struct cma_id *id, struct cma_summary *summary)
+{
+	lockdep_assert_held(&id->lock);
+	*summary = (struct cma_summary) {
+		.number	= id->roster.number,
+		.uid	= id->uid,
+		.ps	= id->pub.ps,
+		.kernel	= !id->res.user,
+		.src	= *cma_src(id),
+		.dst	= *cma_dst(id),
+	};
+	if (id->res.user)
+		cma_failure_name_task(summary, id->res.task);
+	else
+		strscpy(summary->owner, id->res.kern_name, sizeof(summary->owner));
+	if (id->pub.device)
+		strscpy(summary->dev, id->pub.device->name, sizeof(summary->dev));
+}
+
+/* For a failure that belongs to no id. Takes over the reference to the pid. */
+void cma_failure_record_stray(struct net *net, struct cma_failure *failure)
+{
+	struct cma_net *cnet = cma_net(net);
+	struct cma_failure_ring *ring = cnet->failures;
+	unsigned long flags;
+
+	trace_kcma_failure(failure->who.number, &failure->why);
+	this_cpu_inc(cnet->stats->reasons[failure->why.reason]);
+	failure->time = ktime_get_real();
+
+	spin_lock_irqsave(&ring->lock, flags);
+	swap(ring->entries[ring->total % CMA_FAILURE_RING_SIZE], *failure);
+	ring->total++;
+	spin_unlock_irqrestore(&ring->lock, flags);
+	put_pid(failure->who.pid);
+}
+
+void cma_failure_record(struct cma_id *id, enum kcma_step step, enum kcma_reason reason, int error)
+{
+	struct cma_failure failure = { .why = { .error = error, .reason = reason, .step = step } };
+	unsigned long flags;
+
+	spin_lock_irqsave(&id->lock, flags);
+	/* Consumers tidy up after a failure with calls that no longer fit the state. */
+	if (reason != KCMA_REASON_WRONG_STATE || !id->why.reason ||
+	    id->why.reason == KCMA_REASON_WRONG_STATE)
+		id->why = failure.why;
+	cma_failure_summarise(id, &failure.who);
+	spin_unlock_irqrestore(&id->lock, flags);
+
+	cma_failure_record_stray(cma_id_net(id), &failure);
+}
+
+/* For a call that has no id yet. Without @module_name, it was the current task's. */
+void cma_failure_record_caller(struct net *net, const char *module_name, enum kcma_step step,
+			       enum kcma_reason reason, int error)
+{
+	struct cma_failure failure = { .why = { .error = error, .reason = reason, .step = step } };
+
+	if (module_name) {
+		failure.who.kernel = true;
+		strscpy(failure.who.owner, module_name, sizeof(failure.who.owner));
+	} else {
+		failure.who.uid = current_euid();
+		cma_failure_name_task(&failure.who, current);
+	}
+	cma_failure_record_stray(net, &failure);
+}
+
+static struct cma_why cma_failure_last(struct cma_id *id)
+{
+	unsigned long flags;
+	struct cma_why why;
+
+	spin_lock_irqsave(&id->lock, flags);
+	why = id->why;
+	spin_unlock_irqrestore(&id->lock, flags);
+	return why;
+}
+
+/* Makes @from's last failure @id's too, without counting it twice. */
+void cma_failure_share(struct cma_id *id, struct cma_id *from)
+{
+	struct cma_why why = cma_failure_last(from);
+
+	spin_lock_irq(&id->lock);
+	id->why = why;
+	spin_unlock_irq(&id->lock);
+}
+
+/**
+ * kcma_record_failure - record a failure that the consumer itself detected
+ * @cm_id: the id concerned, or NULL to charge it to the current task
+ * @step: what was being done
+ * @reason: why it failed
+ * @error: the negative errno that results
+ *
+ * Context: Any with an id, process context without.
+ */
+void kcma_record_failure(struct rdma_cm_id *cm_id, enum kcma_step step, enum kcma_reason reason,
+			 int error)
+{
+	if (WARN_ON_ONCE(step >= KCMA_STEP_COUNT || reason >= KCMA_REASON_COUNT))
+		return;
+	if (cm_id)
+		cma_failure_record(to_cma_id(cm_id), step, reason, error);
+	else
+		cma_failure_record_caller(current->nsproxy->net_ns, NULL, step, reason, error);
+}
+EXPORT_SYMBOL_GPL(kcma_record_failure);
+
+/**
+ * kcma_why - ask why an id failed
+ * @cm_id: the id
+ * @why: set to its last failure, or to KCMA_REASON_NONE
+ *
+ * Context: Any.
+ */
+void kcma_why(struct rdma_cm_id *cm_id, struct kcma_why *why)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	struct cma_why last = cma_failure_last(id);
+
+	*why = (struct kcma_why) {
+		.number	= id->roster.number,
+		.reason	= last.reason,
+		.step	= last.step,
+		.error	= last.error,
+	};
+}
+EXPORT_SYMBOL_GPL(kcma_why);
+
+struct cma_failure_ring *cma_failure_ring_alloc(void)
+{
+	struct cma_failure_ring *ring = kvzalloc(sizeof(*ring), GFP_KERNEL_ACCOUNT);
+
+	if (ring)
+		spin_lock_init(&ring->lock);
+	return ring;
+}
+
+void cma_failure_ring_free(struct cma_failure_ring *ring)
+{
+	unsigned int i;
+
+	for (i = 0; i < CMA_FAILURE_RING_SIZE; i++)
+		put_pid(ring->entries[i].who.pid);
+	kvfree(ring);
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _CMA_GROUP_H
+#define _CMA_GROUP_H
+
+#include "event.h"
+
+/* One id's membership of a multicast group. */
+struct cma_group {
+	struct list_head link;		/* under the id's op_mutex */
+	struct cma_id *id;
+	union cma_addr addr;
+	void *context;
+	u8 join_state;
+
+	/* Exactly what the join acquired, for the leave to give back. */
+	struct ib_sa_multicast *sa_member;
+	int igmp_ifindex;
+	enum ib_gid_type gid_type;
+
+	/* News for the consumer, under the id's lock. A join is told before an error. */
+	struct cma_notice notice;
+	struct ib_sa_mcmember_rec rec;
+	bool joined;
+	int error;
+};
+
+/* Follow with cma_op_end() or cma_event_raise(). */
+static inline void cma_group_post(struct cma_group *group, int error,
+				  const struct ib_sa_mcmember_rec *rec)
+{
+	spin_lock_irq(&group->id->lock);
+	group->error = error;
+	if (!error) {
+		group->rec = *rec;
+		group->joined = true;
+	}
+	cma_event_post_notice(group->id, &group->notice);
+	spin_unlock_irq(&group->id->lock);
+}
+
+#endif /* _CMA_GROUP_H */

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading and unloading rdma_cm.ko. */
+#include <kcma/version.h>
+#include <linux/module.h>
+
+#include "event.h"
+#include "ib.h"
+#include "listen.h"
+#include "main.h"
+#include "net.h"
+#include "restrack.h"
+#include "watch.h"
+
+/* Each part may use those before it. The queues drain before the tables go. */
+static const struct cma_part {
+	int (*init)(void);
+	void (*exit)(void);
+} cma_parts[] __refconst = {
+	{ cma_id_init, cma_id_exit },
+	{ cma_net_init, cma_net_exit },
+	{ cma_watch_init, cma_watch_exit },
+	{ cma_listen_table_init, cma_listen_table_exit },
+	{ cma_ib_init, cma_ib_exit },
+	{ cma_destroy_init, cma_destroy_exit },
+	{ cma_event_init, cma_event_exit },
+	{ cma_hotplug_init, cma_hotplug_exit },
+	{ cma_proc_init, cma_proc_exit },
+#if IS_ENABLED(CONFIG_INFINIBAND_ADDR_TRANS_CONFIGFS)
+	{ cma_configfs_init, cma_configfs_exit },
+#endif
+};
+
+static void cma_unwind(unsigned int count)
+{
+	while (count--)
+		cma_parts[count].exit();
+}
+
+static int __init cma_init(void)
+{
+	int err = cma_restrack_check_layout();
+	unsigned int i;
+
+	for (i = 0; !err && i < ARRAY_SIZE(cma_parts); i++) {
+		err = cma_parts[i].init();
+		if (err)
+			cma_unwind(i);
+	}
+	return err;
+}
+module_init(cma_init);
+
+static void __exit cma_exit(void)
+{
+	cma_unwind(ARRAY_SIZE(cma_parts));
+}
+module_exit(cma_exit);
+
+MODULE_DESCRIPTION("kcma RDMA connection manager");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(KCMA_VERSION);

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _CMA_NEXTHOP_H
+#define _CMA_NEXTHOP_H
+
+#include "id.h"
+
+int cma_nexthop_resolve(struct cma_id *id, unsigned long timeout_ms);
+bool cma_nexthop_reaches_back(struct net_device *netdev, const union cma_addr *local,
+			      const union cma_addr *remote);
+
+#endif /* _CMA_NEXTHOP_H */

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a destination to a device, from there to a path, and looking up services. */
+#include <kcma/cm.h>
+#include <rdma/rdma_cm_ib.h>
+
+#include "attach.h"
+#include "bind.h"
+#include "event.h"
+#include "nexthop.h"
+#include "restrack.h"
+
+/* Without a source, binds the wildcard of the destination's family, scope and P_Key. */
+static int cma_resolve_bind(struct cma_id *id, const struct sockaddr *src,
+			    const union cma_addr *dst)
+{
+	union cma_addr any = { .ib.sib_family = dst->sa.sa_family };
+	int err;
+
+	if (src && src->sa_family)
+		return cma_bind(id, src, dst);
+
+	if (dst->sa.sa_family == AF_INET6)
+		any.in6.sin6_scope_id = dst->in6.sin6_scope_id;
+	else if (cma_addr_is_ib(dst))
+		any.ib.sib_pkey = dst->ib.sib_pkey;
+
+	err = cma_bind(id, &any.sa, dst);
+	if (!err && cma_addr_is_link_local(dst))
+		cma_link(id)->bound_dev_if = dst->in6.sin6_scope_id;
+	return err;
+}
+
+/* A wildcard or AF_IB destination is its own GID, and needs no lookup. */
+static int cma_resolve_gid(struct cma_id *id)
+{
+	bool loopback = cma_addr_is_wildcard(cma_dst(id));
+	union ib_gid dgid;
+	int err;
+
+	if (!id->dev_port) {
+		err = loopback ? cma_attach_for_loopback(id) : cma_attach_for_gid(id);
+		if (err)
+			return err;
+		cma_restrack_add(id);
+	}
+
+	if (loopback)
+		rdma_addr_get_sgid(cma_link(id), &dgid);
+	else
+		memcpy(&dgid, &cma_dst(id)->ib.sib_addr, sizeof(dgid));
+	rdma_addr_set_dgid(cma_link(id), &dgid);
+	cma_event_post(id, CMA_IN_ADDR_RESOLVED, 0);
+	return 0;
+}
+
+static int cma_resolve_addr(struct cma_id *id, const struct sockaddr *src,
+			    const struct sockaddr *dst_addr, unsigned long timeout_ms)
+{
+	union cma_addr dst;
+	int err = 0;
+
+	if (cma_addr_import(&dst, dst_addr))
+		return cma_blame(id, KCMA_REASON_BAD_ARGUMENT,
+				 id->state == CMA_ST_IDLE ? -EAFNOSUPPORT : -EINVAL);
+
+	if (id->state == CMA_ST_IDLE)
+		err = cma_resolve_bind(id, src, &dst);
+	err = err ?: cma_op_check(id, CMA_IN_RESOLVE_ADDR);
+	if (err)
+		return err;
+	if (cma_src(id)->sa.sa_family != dst.sa.sa_family)
+		return cma_blame(id, KCMA_REASON_BAD_ARGUMENT, -EINVAL);
+
+	cma_id_set_addrs(id, NULL, &dst);
+	if (cma_addr_is_wildcard(&dst) || cma_addr_is_ib(&dst))
+		err = cma_resolve_gid(id);
+	else
+		err = cma_nexthop_resolve(id, timeout_ms);
+	if (!err)
+		cma_id_apply(id, CMA_IN_RESOLVE_ADDR);
+	return err;
+}
+
+int rdma_resolve_addr(struct rdma_cm_id *cm_id, struct sockaddr *src_addr,
+		      const struct sockaddr *dst_addr, unsigned long timeout_ms)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	cma_op_begin(id);
+	return cma_op_end(id, KCMA_STEP_RESOLVE_ADDR,
+			  cma_resolve_addr(id, src_addr, dst_addr, timeout_ms));
+}
+EXPORT_SYMBOL(rdma_resolve_addr);
+
+static int cma_resolve_route(struct cma_id *id, unsigned long timeout_ms)
+{
+	int err;
+
+	if (!timeout_ms)
+		return cma_blame(id, KCMA_REASON_BAD_ARGUMENT, -EINVAL);
+	err = cma_op_check(id, CMA_IN_RESOLVE_ROUTE) ?:
+	      cma_transport(id)->resolve_route(id, timeout_ms);
+	if (!err)
+		cma_id_apply(id, CMA_IN_RESOLVE_ROUTE);
+	return err;
+}
+
+int rdma_resolve_route(struct rdma_cm_id *cm_id, unsigned long timeout_ms)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	cma_op_begin(id);
+	return cma_op_end(id, KCMA_STEP_RESOLVE_ROUTE, cma_resolve_route(id, timeout_ms));
+}
+EXPORT_SYMBOL(rdma_resolve_route);
+
+static int cma_set_path(struct cma_id *id, struct sa_path_rec path)
+{
+	int err = cma_op_check(id, CMA_IN_SET_PATH);
+
+	if (!err && cma_transport(id)->complete_path)
+		err = cma_transport(id)->complete_path(id, &path);
+	err = err ?: cma_id_set_paths(id, &path, NULL);
+	if (!err)
+		cma_id_apply(id, CMA_IN_SET_PATH);
+	return err;
+}
+
+int rdma_set_ib_path(struct rdma_cm_id *cm_id, struct sa_path_rec *path_rec)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	cma_op_begin(id);
+	return cma_op_end(id, KCMA_STEP_RESOLVE_ROUTE, cma_set_path(id, *path_rec));
+}
+EXPORT_SYMBOL(rdma_set_ib_path);
+
+static int cma_resolve_service(struct cma_id *id, const struct kcma_ib_service *service)
+{
+	int err;
+
+	if (!service->flags || service->reserved ||
+	    (service->flags & ~(KCMA_IB_SERVICE_BY_ID | KCMA_IB_SERVICE_BY_NAME)))
+		return cma_blame(id, KCMA_REASON_BAD_ARGUMENT, -EINVAL);
+	if (!id->dev_port)
+		return cma_blame(id, KCMA_REASON_NO_RDMA_DEVICE, -ENODEV);
+	err = cma_op_check(id, CMA_IN_RESOLVE_SERVICE);
+	if (err)
+		return err;
+	if (!cma_transport(id)->resolve_service)
+		return cma_blame(id, KCMA_REASON_NOT_SUPPORTED, -EOPNOTSUPP);
+
+	err = cma_transport(id)->resolve_service(id, service);
+	if (!err)
+		cma_id_apply(id, CMA_IN_RESOLVE_SERVICE);
+	return err;
+}
+
+/**
+ * kcma_resolve_service - ask the subnet administrator who offers a service
+ * @cm_id: an id bound to an InfiniBand port
+ * @service: its ID, its name, or both
+ *
+ * Return: an errno, or 0 if an ADDRINFO_RESOLVED or ADDRINFO_ERROR event follows.
+ */
+int kcma_resolve_service(struct rdma_cm_id *cm_id, const struct kcma_ib_service *service)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	cma_op_begin(id);
+	return cma_op_end(id, KCMA_STEP_RESOLVE_SERVICE, cma_resolve_service(id, service));
+}
+EXPORT_SYMBOL_GPL(kcma_resolve_service);
+
+/**
+ * kcma_read_services - fetch what kcma_resolve_service() last found
+ * @cm_id: the id
+ * @recs: where to
+ * @room: how many fit there
+ *
+ * Return: how many there are in all, or -ENODATA.
+ */
+int kcma_read_services(struct rdma_cm_id *cm_id, struct kcma_service_rec *recs, unsigned int room)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	int count;
+
+	cma_op_begin(id);
+	if (!id->services)
+		return cma_op_end(id, KCMA_STEP_RESOLVE_SERVICE,
+				  cma_blame(id, KCMA_REASON_WRONG_STATE, -ENODATA));
+
+	count = id->services->count;
+	memcpy(recs, id->services->recs, min_t(unsigned int, room, count) * sizeof(*recs));
+	cma_op_end(id, KCMA_STEP_RESOLVE_SERVICE, 0);
+	return count;
+}
+EXPORT_SYMBOL_GPL(kcma_read_services);

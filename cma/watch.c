@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Tells ids about changes in the network. They are indexed by what they depend
+ * on, so a notification costs one lookup plus the ids that it affects. The
+ * notifiers take only spinlocks.
+ */
+#include <linux/rhashtable.h>
+#include <net/neighbour.h>
+#include <net/netevent.h>
+
+#include "event.h"
+#include "watch.h"
+
+enum cma_watch_kind {
+	CMA_WATCH_NETDEV,	/* for a bond to fail over */
+	CMA_WATCH_NEXT_HOP,	/* for a neighbour to become valid */
+	CMA_WATCH_PEER,		/* for a neighbour's MAC to change */
+};
+
+struct cma_watch_key {
+	const struct net *net;
+	int ifindex;
+	enum cma_watch_kind kind;
+	struct in6_addr ip;
+};
+
+/* Lives for as long as either list has a member. */
+struct cma_watch {
+	struct rhash_head hash;
+	struct cma_watch_key key;
+	spinlock_t lock;		/* everything below */
+	struct list_head waiting;
+	struct list_head told;
+	u8 mac[ETH_ALEN];		/* that all the waiting ids of a peer use... */
+	bool mixed_macs;		/* ...unless this is set */
+	struct rcu_head rcu;
+};
+
+static const struct rhashtable_params cma_watch_params = {
+	.head_offset		= offsetof(struct cma_watch, hash),
+	.key_offset		= offsetof(struct cma_watch, key),
+	.key_len		= sizeof(struct cma_watch_key),
+	.automatic_shrinking	= true,
+};
+
+static struct rhashtable cma_watches;
+
+static bool cma_watch_is_empty(const struct cma_watch *watch)
+{
+	return list_empty(&watch->waiting) && list_empty(&watch->told);
+}
+
+/* Returns the watch locked, with bottom halves off, or NULL. */
+static struct cma_watch *cma_watch_find(const struct cma_watch_key *key)
+{
+	struct cma_watch *watch;
+
+	rcu_read_lock();
+	while ((watch = rhashtable_lookup(&cma_watches, key, cma_watch_params))) {
+		spin_lock_bh(&watch->lock);
+		if (!cma_watch_is_empty(watch))
+			break;
+		/* It left the table before its lock was dropped. */
+		spin_unlock_bh(&watch->lock);
+	}
+	rcu_read_unlock();
+	return watch;
+}
+
+static int cma_watch_create(struct cma_watcher *watcher, const struct cma_watch_key *key,
+			    const u8 *mac)
+{
+	struct cma_watch *watch = kzalloc(sizeof(*watch), GFP_KERNEL);
+	int err;
+
+	if (!watch)
+		return -ENOMEM;
+
+	watch->key = *key;
+	memcpy(watch->mac, mac, ETH_ALEN);
+	spin_lock_init(&watch->lock);
+	INIT_LIST_HEAD(&watch->waiting);
+	INIT_LIST_HEAD(&watch->told);
+	list_add(&watcher->link, &watch->waiting);
+
+	err = rhashtable_lookup_insert_fast(&cma_watches, &watch->hash, cma_watch_params);
+	if (err)
+		kfree(watch);
+	else
+		watcher->watch = watch;
+	return err;
+}
+
+static int cma_watch(struct cma_id *id, struct cma_watcher *watcher,
+		     const struct cma_watch_key *key)
+{
+	const u8 *mac = cma_link(id)->dst_dev_addr;
+	struct cma_watch *watch;
+	int err;
+
+	lockdep_assert_held(&id->op_mutex);
+	cma_unwatch(watcher);
+	while (!(watch = cma_watch_find(key))) {
+		err = cma_watch_create(watcher, key, mac);
+		if (err != -EEXIST)
+			return err ? -ENOMEM : 0;
+	}
+
+	list_add_tail(&watcher->link, &watch->waiting);
+	watch->mixed_macs |= !!memcmp(watch->mac, mac, ETH_ALEN);
+	watcher->watch = watch;
+	spin_unlock_bh(&watch->lock);
+	return 0;
+}
+
+void cma_unwatch(struct cma_watcher *watcher)
+{
+	struct cma_watch *watch = watcher->watch;
+	bool last;
+
+	if (!watch)
+		return;
+
+	watcher->watch = NULL;
+	/* The next one to leave may free the watch while we are unlocking it. */
+	rcu_read_lock();
+	spin_lock_bh(&watch->lock);
+	list_del(&watcher->link);
+	last = cma_watch_is_empty(watch);
+	if (last)
+		rhashtable_remove_fast(&cma_watches, &watch->hash, cma_watch_params);
+	spin_unlock_bh(&watch->lock);
+	rcu_read_unlock();
+	if (last)
+		kfree_rcu(watch, rcu);
+}
+
+/* Subscribes to ADDR_CHANGE for the id's netdev, if it has one. */
+int cma_watch_netdev(struct cma_id *id)
+{
+	const struct cma_watch *old = id->netdev_watcher.watch;
+	struct cma_watch_key key = {
+		.net		= cma_id_net(id),
+		.ifindex	= cma_link(id)->bound_dev_if,
+		.kind		= CMA_WATCH_NETDEV,
+	};
+
+	if (!key.ifindex || (old && old->key.ifindex == key.ifindex))
+		return 0;
+	return cma_watch(id, &id->netdev_watcher, &key);
+}
+
+static void cma_watch_neigh_key(struct cma_watch_key *key, const struct neighbour *neigh,
+				enum cma_watch_kind kind)
+{
+	key->net = dev_net(neigh->dev);
+	key->ifindex = neigh->dev->ifindex;
+	key->kind = kind;
+	if (neigh->tbl->family == AF_INET)
+		ipv6_addr_set_v4mapped(*(const __be32 *)neigh->primary_key, &key->ip);
+	else
+		key->ip = *(const struct in6_addr *)neigh->primary_key;
+}
+
+/* Raises CMA_PENDING_QUERY once, when @neigh next turns valid. */
+int cma_watch_next_hop(struct cma_id *id, const struct neighbour *neigh)
+{
+	struct cma_watch_key key;
+
+	cma_watch_neigh_key(&key, neigh, CMA_WATCH_NEXT_HOP);
+	return cma_watch(id, &id->neigh_watcher, &key);
+}
+
+/* Raises CMA_PENDING_NEIGHBOUR once, when the destination gets another MAC. */
+int cma_watch_peer(struct cma_id *id)
+{
+	struct cma_watch_key key = {
+		.net		= cma_id_net(id),
+		.ifindex	= cma_link(id)->bound_dev_if,
+		.kind		= CMA_WATCH_PEER,
+	};
+
+	cma_addr_to_key(cma_dst(id), &key.ip);
+	return cma_watch(id, &id->neigh_watcher, &key);
+}
+
+static void cma_watch_tell(struct cma_watch *watch, struct cma_id *id, enum cma_pending what)
+{
+	lockdep_assert_held(&watch->lock);
+	list_move(&id->neigh_watcher.link, &watch->told);
+	cma_event_raise(id, what);
+}
+
+static void cma_watch_next_hop_valid(const struct neighbour *neigh)
+{
+	struct cma_id *id, *next;
+	struct cma_watch_key key;
+	struct cma_watch *watch;
+
+	cma_watch_neigh_key(&key, neigh, CMA_WATCH_NEXT_HOP);
+	watch = cma_watch_find(&key);
+	if (!watch)
+		return;
+
+	list_for_each_entry_safe(id, next, &watch->waiting, neigh_watcher.link)
+		cma_watch_tell(watch, id, CMA_PENDING_QUERY);
+	spin_unlock_bh(&watch->lock);
+}
+
+static void cma_watch_peer_updated(const struct neighbour *neigh)
+{
+	struct cma_id *id, *next;
+	struct cma_watch_key key;
+	struct cma_watch *watch;
+	char mac[MAX_ADDR_LEN];
+
+	cma_watch_neigh_key(&key, neigh, CMA_WATCH_PEER);
+	neigh_ha_snapshot(mac, neigh, neigh->dev);
+	watch = cma_watch_find(&key);
+	if (!watch)
+		return;
+
+	if (watch->mixed_macs || memcmp(watch->mac, mac, ETH_ALEN)) {
+		list_for_each_entry_safe(id, next, &watch->waiting, neigh_watcher.link)
+			if (memcmp(cma_link(id)->dst_dev_addr, mac, ETH_ALEN))
+				cma_watch_tell(watch, id, CMA_PENDING_NEIGHBOUR);
+		memcpy(watch->mac, mac, ETH_ALEN);
+		watch->mixed_macs = false;
+	}
+	spin_unlock_bh(&watch->lock);
+}
+
+static int cma_watch_netevent(struct notifier_block *nb, unsigned long event, void *data)
+{
+	const struct neighbour *neigh = data;
+
+	if (event != NETEVENT_NEIGH_UPDATE ||
+	    (neigh->tbl->family != AF_INET && neigh->tbl->family != AF_INET6))
+		return NOTIFY_DONE;
+
+	if (READ_ONCE(neigh->nud_state) & NUD_VALID)
+		cma_watch_next_hop_valid(neigh);
+	if (neigh->dev->addr_len == ETH_ALEN)
+		cma_watch_peer_updated(neigh);
+	return NOTIFY_DONE;
+}
+
+static int cma_watch_netdev_event(struct notifier_block *nb, unsigned long event, void *data)
+{
+	const struct net_device *netdev = netdev_notifier_info_to_dev(data);
+	struct cma_watch_key key = {
+		.net		= dev_net(netdev),
+		.ifindex	= netdev->ifindex,
+		.kind		= CMA_WATCH_NETDEV,
+	};
+	struct cma_watch *watch;
+	struct cma_id *id;
+
+	if (event != NETDEV_BONDING_FAILOVER || !netif_is_bond_master(netdev))
+		return NOTIFY_DONE;
+
+	watch = cma_watch_find(&key);
+	if (!watch)
+		return NOTIFY_DONE;
+
+	list_for_each_entry(id, &watch->waiting, netdev_watcher.link)
+		if (memcmp(cma_link(id)->src_dev_addr, netdev->dev_addr, netdev->addr_len))
+			cma_event_raise(id, CMA_PENDING_ADDR_CHANGE);
+	spin_unlock_bh(&watch->lock);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block cma_netevent_nb = { .notifier_call = cma_watch_netevent };
+static struct notifier_block cma_netdev_nb = { .notifier_call = cma_watch_netdev_event };
+
+int __init cma_watch_init(void)
+{
+	int err = rhashtable_init(&cma_watches, &cma_watch_params);
+
+	if (err)
+		return err;
+	err = register_netdevice_notifier(&cma_netdev_nb);
+	if (err)
+		goto destroy_table;
+	err = register_netevent_notifier(&cma_netevent_nb);
+	if (err)
+		goto unregister_netdev;
+	return 0;
+
+unregister_netdev:
+	unregister_netdevice_notifier(&cma_netdev_nb);
+destroy_table:
+	rhashtable_destroy(&cma_watches);
+	return err;
+}
+
+void cma_watch_exit(void)
+{
+	unregister_netevent_notifier(&cma_netevent_nb);
+	unregister_netdevice_notifier(&cma_netdev_nb);
+	rhashtable_destroy(&cma_watches);
+}
