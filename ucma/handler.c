@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The event handler of every id: it turns rdma_cm's events into queued ones.
+ * Only a request can be refused, since its sender will try again. Any other
+ * event has no second chance, so its small allocation is not allowed to fail.
+ */
+#include <linux/sched/mm.h>
+#include <linux/slab.h>
+#include <rdma/ib_marshall.h>
+
+#include "ucma.h"
+
+struct ucma_closer {
+	struct work_struct work;
+	struct ucma_context *context;
+};
+
+static struct workqueue_struct *ucma_closer_wq;
+
+static struct ucma_event *ucma_event_from_conn(struct ucma_context *ctx,
+					       const struct rdma_cm_event *event, gfp_t gfp)
+{
+	const struct rdma_conn_param *from = &event->param.conn;
+	struct rdma_ucm_conn_param conn = {
+		.qp_num			= from->qp_num,
+		.private_data_len	= from->private_data_len,
+		.srq			= from->srq,
+		.responder_resources	= from->responder_resources,
+		.initiator_depth	= from->initiator_depth,
+		.flow_control		= from->flow_control,
+		.retry_count		= from->retry_count,
+		.rnr_retry_count	= from->rnr_retry_count,
+	};
+
+	if (from->private_data_len)
+		memcpy(conn.private_data, from->private_data, from->private_data_len);
+	return ucma_event_alloc(ctx, event->event, event->status, &conn, sizeof(conn), gfp);
+}
+
+static struct ucma_event *ucma_event_from_ud(struct ucma_context *ctx, struct ib_device *device,
+					     struct rdma_cm_event *event, gfp_t gfp)
+{
+	struct rdma_ud_param *from = &event->param.ud;
+	struct rdma_ucm_ud_param ud = {
+		.qp_num			= from->qp_num,
+		.qkey			= from->qkey,
+		.private_data_len	= from->private_data_len,
+	};
+
+	ib_copy_ah_attr_to_user(device, &ud.ah_attr, &from->ah_attr);
+	if (from->private_data_len)
+		memcpy(ud.private_data, from->private_data, from->private_data_len);
+	return ucma_event_alloc(ctx, event->event, event->status, &ud, sizeof(ud), gfp);
+}
+
+static bool ucma_event_has_param(const struct rdma_cm_event *event)
+{
+	switch (event->event) {
+	case RDMA_CM_EVENT_ADDR_RESOLVED:
+	case RDMA_CM_EVENT_ROUTE_RESOLVED:
+	case RDMA_CM_EVENT_DISCONNECTED:
+	case RDMA_CM_EVENT_TIMEWAIT_EXIT:
+		return false;
+	default:
+		return memchr_inv(&event->param, 0, sizeof(event->param));
+	}
+}
+
+static struct ucma_event *ucma_event_from(struct ucma_context *ctx, struct rdma_cm_id *cm_id,
+					  struct rdma_cm_event *event, gfp_t gfp)
+{
+	struct ucma_event *queued;
+
+	if (!ucma_event_has_param(event))
+		queued = ucma_event_alloc(ctx, event->event, event->status, NULL, 0, gfp);
+	else if (cm_id->qp_type == IB_QPT_UD)
+		queued = ucma_event_from_ud(ctx, cm_id->device, event, gfp);
+	else
+		queued = ucma_event_from_conn(ctx, event, gfp);
+	if (queued)
+		queued->ece = event->ece;
+	return queued;
+}
+
+/* -ENOMEM makes ib_cm drop the request without an answer. */
+static int ucma_drop_request(struct rdma_cm_id *cm_id, enum kcma_reason reason)
+{
+	kcma_record_failure(cm_id, KCMA_STEP_REQUEST, reason, -ENOMEM);
+	return -ENOMEM;
+}
+
+/* Runs under the listener's handler lock as well as the child's. */
+static int ucma_handle_request(struct ucma_context *listener, struct rdma_cm_id *cm_id,
+			       struct rdma_cm_event *event)
+{
+	struct ucma_context *child;
+	struct ucma_event *queued;
+	struct mem_cgroup *memcg;
+
+	if (atomic_read(&listener->unread_requests) >= READ_ONCE(listener->backlog))
+		return ucma_drop_request(cm_id, KCMA_REASON_BACKLOG_FULL);
+	if (ucma_queue_is_full(listener->file))
+		return ucma_drop_request(cm_id, KCMA_REASON_EVENT_LIMIT);
+
+	queued = ucma_event_from(listener, cm_id, event, GFP_KERNEL);
+	if (!queued)
+		return ucma_drop_request(cm_id, KCMA_REASON_NO_MEMORY);
+
+	memcg = set_active_memcg(listener->file->memcg);
+	child = ucma_context_alloc(listener->user, 0);
+	set_active_memcg(memcg);
+	if (IS_ERR(child)) {
+		kfree(queued);
+		return ucma_drop_request(cm_id, PTR_ERR(child) == -EMFILE ? KCMA_REASON_ID_LIMIT :
+									    KCMA_REASON_NO_MEMORY);
+	}
+
+	ucma_context_bind_id(child, cm_id);
+	queued->child = child;
+	queued->handle = child->handle;
+	ucma_queue_add(queued);
+	return 0;
+}
+
+static void ucma_closer_work(struct work_struct *work)
+{
+	struct ucma_closer *closer = container_of(work, struct ucma_closer, work);
+	struct ucma_context *ctx = closer->context;
+
+	mutex_lock(&ctx->mutex);
+	ucma_context_close_id(ctx);
+	mutex_unlock(&ctx->mutex);
+	ucma_context_put(ctx);
+	kfree(closer);
+}
+
+/* A handler cannot wait for a command in progress, so a worker destroys the id. */
+static void ucma_close_later(struct ucma_context *ctx)
+{
+	struct ucma_closer *closer = kmalloc(sizeof(*closer), GFP_KERNEL | __GFP_NOFAIL);
+
+	refcount_inc(&ctx->refs);
+	closer->context = ctx;
+	INIT_WORK(&closer->work, ucma_closer_work);
+	queue_work(ucma_closer_wq, &closer->work);
+}
+
+int ucma_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *event)
+{
+	struct ucma_context *ctx = cm_id->context;
+	struct ucma_event *queued;
+
+	if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST)
+		return ucma_handle_request(ctx, cm_id, event);
+
+	/* User space could not tell whose event it was. */
+	if (ctx->uid) {
+		queued = ucma_event_from(ctx, cm_id, event, GFP_KERNEL | __GFP_NOFAIL);
+		if (event->event == RDMA_CM_EVENT_MULTICAST_JOIN ||
+		    event->event == RDMA_CM_EVENT_MULTICAST_ERROR) {
+			queued->group = (struct ucma_group *)event->param.ud.private_data;
+			queued->uid = queued->group->uid;
+			queued->handle = queued->group->handle;
+		}
+		ucma_queue_add(queued);
+	}
+	if (event->event == RDMA_CM_EVENT_DEVICE_REMOVAL)
+		ucma_close_later(ctx);
+	return 0;
+}
+
+int __init ucma_handler_init(void)
+{
+	ucma_closer_wq = alloc_workqueue("rdma_ucm_close", WQ_UNBOUND, 0);
+	return ucma_closer_wq ? 0 : -ENOMEM;
+}
+
+void ucma_handler_exit(void)
+{
+	destroy_workqueue(ucma_closer_wq);
+}

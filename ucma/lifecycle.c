@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Commands that concern a context and its file rather than its id. */
+#include <kcma/compat.h>
+#include <linux/file.h>
+
+#include "command.h"
+
+static int ucma_choose_qp_type(const struct rdma_ucm_create_id *cmd)
+{
+	switch (cmd->ps) {
+	case RDMA_PS_TCP:
+		return IB_QPT_RC;
+	case RDMA_PS_UDP:
+	case RDMA_PS_IPOIB:
+		return IB_QPT_UD;
+	case RDMA_PS_IB:
+		return cmd->qp_type;
+	}
+	return -EINVAL;
+}
+
+int ucma_create_id(struct ucma_call *call)
+{
+	const struct rdma_ucm_create_id *cmd = &call->body.create_id;
+	int qp_type = ucma_choose_qp_type(cmd);
+	struct rdma_ucm_create_id_resp resp;
+	struct ucma_context *ctx;
+	struct rdma_cm_id *cm_id;
+	int err;
+
+	if (qp_type < 0)
+		return ucma_bad_argument(call);
+
+	ctx = ucma_context_alloc(call->file->user, cmd->uid);
+	err = PTR_ERR_OR_ZERO(ctx);
+	if (err) {
+		kcma_record_failure(NULL, KCMA_STEP_CREATE,
+				    err == -EMFILE ? KCMA_REASON_ID_LIMIT : KCMA_REASON_NO_MEMORY,
+				    err);
+		return err;
+	}
+
+	cm_id = rdma_create_user_id(ucma_handler, ctx, cmd->ps, qp_type);
+	err = PTR_ERR_OR_ZERO(cm_id);
+	if (!err) {
+		ucma_context_bind_id(ctx, cm_id);
+		resp.id = ctx->handle;
+		err = ucma_reply(call, cmd->response, &resp, sizeof(resp));
+	}
+	if (err) {
+		mutex_lock(&ctx->mutex);
+		ucma_context_destroy(ctx);
+		return err;
+	}
+	ucma_queue_adopt(call->file, ctx);
+	return 0;
+}
+
+int ucma_destroy_id(struct ucma_call *call)
+{
+	const struct rdma_ucm_destroy_id *cmd = &call->body.destroy_id;
+	struct rdma_ucm_destroy_id_resp resp;
+	int err = ucma_acquire(call, cmd->id, UCMA_ANY_CONTEXT);
+
+	if (err)
+		return err;
+	call->locked = false;
+	resp.events_reported = ucma_context_destroy(call->ctx);
+	return ucma_reply(call, cmd->response, &resp, sizeof(resp));
+}
+
+static int ucma_migrate_from(struct ucma_call *call, struct ucma_file *from, u32 *reported)
+{
+	struct ucma_context *ctx = ucma_context_get(from, call->body.migrate_id.id);
+	int err;
+
+	if (IS_ERR(ctx))
+		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, PTR_ERR(ctx));
+	call->ctx = ctx;
+	err = ucma_lock(call, from, UCMA_NEEDS_ID);
+	if (err)
+		return err;
+
+	rdma_lock_handler(ctx->cm_id);
+	*reported = ucma_queue_move(ctx, call->file);
+	rdma_unlock_handler(ctx->cm_id);
+	return 0;
+}
+
+/* We hold both files, so neither can be closed under the move. */
+int ucma_migrate_id(struct ucma_call *call)
+{
+	const struct rdma_ucm_migrate_id *cmd = &call->body.migrate_id;
+	struct rdma_ucm_migrate_resp resp = {};
+	struct fd from = fdget(cmd->fd);
+	int err;
+
+	if (!fd_file(from))
+		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -ENOENT);
+	if (fd_file(from)->f_op == call->filp->f_op)
+		err = ucma_migrate_from(call, fd_file(from)->private_data, &resp.events_reported);
+	else
+		err = ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -EINVAL);
+	fdput(from);
+	return err ?: ucma_reply(call, cmd->response, &resp, sizeof(resp));
+}
+
+int ucma_get_event(struct ucma_call *call)
+{
+	ssize_t size = ucma_read_events(call->filp, u64_to_user_ptr(call->body.get_event.response),
+					min_t(size_t, call->out, sizeof(struct rdma_ucm_event_resp)),
+					1);
+
+	if (size == -EFAULT)
+		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -EFAULT);
+	return min_t(ssize_t, size, 0);
+}
+
+int ucma_write_cm_event(struct ucma_call *call)
+{
+	const struct kcma_cmd_write_cm_event *cmd = &call->body.write_cm_event;
+	struct ucma_event *event;
+	int err;
+
+	if (cmd->event != KCMA_EVENT_USER && cmd->event != KCMA_EVENT_INTERNAL)
+		return ucma_bad_argument(call);
+	err = ucma_acquire(call, cmd->id, UCMA_RAISES_EVENT);
+	if (err)
+		return err;
+
+	event = ucma_event_alloc(call->ctx, cmd->event, cmd->status, &cmd->arg, sizeof(cmd->arg),
+				 GFP_KERNEL);
+	if (!event)
+		return ucma_refuse(call, KCMA_REASON_NO_MEMORY, -ENOMEM);
+	ucma_queue_add(event);
+	return 0;
+}
