@@ -29,7 +29,7 @@ void add_failure(json_object *record, int fd, uint32_t id, int error)
 	if (!err && why.reason != KCMA_REASON_NONE) {
 		add_text(record, "reason", kcma_reason_name(why.reason));
 		add_explanation(record);
-	} else if (err == -ENOSYS) {
+	} else if (err == -ENOSYS && !text_of(record, "advice", NULL)) {
 		add_text(record, "advice", "The stock modules give no reason; kcma's do.");
 	}
 }
