@@ -184,71 +184,61 @@ int cma_attach_for_loopback(struct cma_id *id)
 	return 0;
 }
 
-enum cma_gid_match {
-	CMA_GID_NONE,
-	CMA_GID_SUBNET,
-	CMA_GID_EXACT,
-};
-
-/* How well a port reaches @dst, and from which GID. */
-static enum cma_gid_match cma_attach_match_gid(const struct cma_dev_port *port,
-					       const struct sockaddr_ib *dst, union ib_gid *sgid)
+/* A port reaches @dst from that very GID or, if it is active, from one on its subnet. */
+static bool cma_port_reaches(const struct cma_dev_port *port, const struct sockaddr_ib *dst,
+			     union ib_gid *sgid)
 {
-	enum cma_gid_match match = CMA_GID_NONE;
 	struct ib_device *device = port->dev->ib;
 	bool active = cma_port_is_active(port);
-	union ib_gid gid;
 	u16 pkey_index;
 	int i;
 
 	if (!rdma_cap_af_ib(device, port->num) ||
 	    ib_find_cached_pkey(device, port->num, be16_to_cpu(dst->sib_pkey), &pkey_index))
-		return CMA_GID_NONE;
+		return false;
 
 	for (i = 0; i < device->port_data[port->num].immutable.gid_tbl_len; i++) {
-		if (rdma_query_gid(device, port->num, i, &gid))
+		if (rdma_query_gid(device, port->num, i, sgid))
 			continue;
-		if (!memcmp(&gid, &dst->sib_addr, sizeof(gid))) {
-			*sgid = gid;
-			return CMA_GID_EXACT;
-		}
-		if (!match && active && gid.global.subnet_prefix == dst->sib_addr.sib_subnet_prefix) {
-			*sgid = gid;
-			match = CMA_GID_SUBNET;
-		}
+		if (!memcmp(sgid, &dst->sib_addr, sizeof(*sgid)) ||
+		    (active && sgid->global.subnet_prefix == dst->sib_addr.sib_subnet_prefix))
+			return true;
 	}
-	return match;
+	return false;
 }
 
-/* For an AF_IB destination: the port that has its GID, or else one on its subnet. */
-int cma_attach_for_gid(struct cma_id *id)
+static struct cma_dev_port *cma_attach_find_gid(struct cma_id *id, union ib_gid *sgid)
 {
-	enum cma_gid_match match, best = CMA_GID_NONE;
-	struct cma_dev_port *port, *chosen = NULL;
-	union cma_addr src = *cma_src(id);
+	struct cma_dev_port *port;
 	unsigned long index;
 	struct cma_dev *dev;
-	union ib_gid gid;
-	int err;
 
-	rcu_read_lock();
 	xa_for_each(&cma_devices, index, dev) {
 		if (!rdma_dev_access_netns(dev->ib, cma_id_net(id)))
 			continue;
-		cma_dev_for_each_port(dev, port) {
-			match = cma_attach_match_gid(port, &cma_dst(id)->ib, &gid);
-			if (match <= best)
-				continue;
-			best = match;
-			chosen = port;
-			memcpy(&src.ib.sib_addr, &gid, sizeof(gid));
-		}
+		cma_dev_for_each_port(dev, port)
+			if (cma_port_reaches(port, &cma_dst(id)->ib, sgid))
+				return port;
 	}
-	err = chosen ? cma_dev_attach(id, chosen) : -ENODEV;
+	return NULL;
+}
+
+/* For an AF_IB destination. */
+int cma_attach_for_gid(struct cma_id *id)
+{
+	union cma_addr src = *cma_src(id);
+	struct cma_dev_port *port;
+	union ib_gid sgid;
+	int err;
+
+	rcu_read_lock();
+	port = cma_attach_find_gid(id, &sgid);
+	err = port ? cma_dev_attach(id, port) : -ENODEV;
 	rcu_read_unlock();
 	if (err)
 		return cma_blame(id, KCMA_REASON_NO_GID, err);
 
+	memcpy(&src.ib.sib_addr, &sgid, sizeof(sgid));
 	cma_id_set_addrs(id, &src, NULL);
 	return cma_link_from_addr(id, &src);
 }

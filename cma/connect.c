@@ -152,7 +152,7 @@ int rdma_disconnect(struct rdma_cm_id *cm_id)
 	else
 		err = cma_blame(id, KCMA_REASON_WRONG_STATE, -EINVAL);
 
-	if (!err && id->state == CMA_ST_ESTABLISHED) {
+	if (!err && id->state == CMA_ST_ESTABLISHED && !cma_id_is_datagram(id)) {
 		cma_id_apply(id, CMA_IN_DISCONNECT);
 		cma_await_peer(id);
 	}

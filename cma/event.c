@@ -143,7 +143,7 @@ static void cma_event_prepare(struct cma_id *id, struct cma_report *report)
 	}
 
 	/* If this ends a connect, the lower layer does not know and would go on. */
-	if (cma_state_next(id->state, report->input) == CMA_ST_FAILED)
+	if (id->state != CMA_ST_FAILED && cma_state_next(id->state, report->input) == CMA_ST_FAILED)
 		cma_abandon(id);
 }
 
