@@ -142,11 +142,11 @@ static int cma_resolve_service(struct cma_id *id, const struct kcma_ib_service *
 	if (!service->flags || service->reserved ||
 	    (service->flags & ~(KCMA_IB_SERVICE_BY_ID | KCMA_IB_SERVICE_BY_NAME)))
 		return cma_blame(id, KCMA_REASON_BAD_ARGUMENT, -EINVAL);
-	if (!id->dev_port)
-		return cma_blame(id, KCMA_REASON_NO_RDMA_DEVICE, -ENODEV);
 	err = cma_op_check(id, CMA_IN_RESOLVE_SERVICE);
 	if (err)
 		return err;
+	if (!id->dev_port)
+		return cma_blame(id, KCMA_REASON_NO_RDMA_DEVICE, -ENODEV);
 	if (!cma_transport(id)->resolve_service)
 		return cma_blame(id, KCMA_REASON_NOT_SUPPORTED, -EOPNOTSUPP);
 
