@@ -6,6 +6,7 @@
  * id's own work item, so a slow handler delays no other id.
  */
 #include <kcma/cm.h>
+#include <kcma/compat.h>
 #include <linux/module.h>
 
 #include "event.h"
@@ -24,6 +25,7 @@ void cma_event_lock(struct cma_id *id)
 	mutex_lock(&id->handler_mutex);
 	mutex_lock(&id->op_mutex);
 }
+EXPORT_SYMBOL_IF_KUNIT(cma_event_lock);
 
 /*
  * Applies @report, drops the op_mutex and calls the handler, unless the state
@@ -80,6 +82,7 @@ void cma_event_deliver(struct cma_id *id, struct cma_report *report, enum cma_or
 		cma_teardown(id, origin);
 	cma_id_put(id);
 }
+EXPORT_SYMBOL_IF_KUNIT(cma_event_deliver);
 
 static enum cma_pending cma_event_take(struct cma_id *id, struct cma_notice **notice)
 {
@@ -191,6 +194,7 @@ void cma_event_raise(struct cma_id *id, enum cma_pending what)
 	cma_event_mark(id, what);
 	cma_event_schedule(id);
 }
+EXPORT_SYMBOL_IF_KUNIT(cma_event_raise);
 
 static void cma_event_deadline(struct timer_list *timer)
 {
@@ -222,6 +226,7 @@ void cma_event_post_notice(struct cma_id *id, struct cma_notice *notice)
 		list_add_tail(&notice->link, &id->notices);
 	WRITE_ONCE(id->pending, id->pending | CMA_PENDING_NOTICE);
 }
+EXPORT_SYMBOL_IF_KUNIT(cma_event_post_notice);
 
 void cma_event_drop_notice(struct cma_id *id, struct cma_notice *notice)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The id itself: its memory, its place in its namespace, and its state. */
+#include <kcma/compat.h>
 #include <linux/random.h>
 #include <linux/slab.h>
 
@@ -51,6 +52,7 @@ void cma_id_put(struct cma_id *id)
 	mutex_destroy(&id->handler_mutex);
 	kmem_cache_free(cma_id_cache, id);
 }
+EXPORT_SYMBOL_IF_KUNIT(cma_id_put);
 
 /* Numbers the id and lists it in /proc. */
 void cma_id_publish(struct cma_id *id, const struct cma_id *parent)
@@ -122,6 +124,7 @@ bool cma_id_apply(struct cma_id *id, enum cma_input input)
 	spin_unlock_irq(&id->lock);
 	return true;
 }
+EXPORT_SYMBOL_IF_KUNIT(cma_id_apply);
 
 /* Either may be NULL. Other ids' binds and /proc read these under the spinlock. */
 void cma_id_set_addrs(struct cma_id *id, const union cma_addr *src, const union cma_addr *dst)
@@ -173,6 +176,7 @@ void cma_id_set_deadline(struct cma_id *id, unsigned long timeout_ms)
 	id->deadline_armed = true;
 	mod_timer(&id->deadline, jiffies + msecs_to_jiffies(min(timeout_ms, (ulong)INT_MAX)));
 }
+EXPORT_SYMBOL_IF_KUNIT(cma_id_set_deadline);
 
 u32 cma_id_connect_timeout_ms(const struct cma_id *id)
 {

@@ -106,6 +106,7 @@ struct cma_id *cma_listen_table_find(const struct cma_listen_target *target)
 	rcu_read_unlock();
 	return owner;
 }
+EXPORT_SYMBOL_IF_KUNIT(cma_listen_table_find);
 
 int __init cma_listen_table_init(void)
 {

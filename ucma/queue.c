@@ -5,6 +5,7 @@
  * many events have been acknowledged as we say were read, so the counts change
  * under the same lock as the lists.
  */
+#include <kcma/compat.h>
 #include <linux/poll.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
@@ -38,6 +39,7 @@ struct ucma_event *ucma_event_alloc(struct ucma_context *ctx, u32 type, u32 stat
 		memcpy(event->param, param, size);
 	return event;
 }
+EXPORT_SYMBOL_IF_KUNIT(ucma_event_alloc);
 
 void ucma_event_expand(const struct ucma_event *event, struct rdma_ucm_event_resp *resp)
 {
@@ -49,6 +51,7 @@ void ucma_event_expand(const struct ucma_event *event, struct rdma_ucm_event_res
 	resp->ece = event->ece;
 	memcpy(&resp->param, event->param, event->param_size);
 }
+EXPORT_SYMBOL_IF_KUNIT(ucma_event_expand);
 
 static void ucma_queue_link(struct ucma_file *file, struct ucma_event *event)
 {
@@ -85,6 +88,7 @@ void ucma_queue_add(struct ucma_event *event)
 	spin_unlock(&file->lock);
 	ucma_queue_wake(file);
 }
+EXPORT_SYMBOL_IF_KUNIT(ucma_queue_add);
 
 static void ucma_queue_adopt_locked(struct ucma_file *file, struct ucma_context *ctx)
 {
@@ -101,6 +105,7 @@ void ucma_queue_adopt(struct ucma_file *file, struct ucma_context *ctx)
 	ucma_queue_adopt_locked(file, ctx);
 	spin_unlock(&file->lock);
 }
+EXPORT_SYMBOL_IF_KUNIT(ucma_queue_adopt);
 
 /* User space has been given the event. The caller frees it. */
 void ucma_queue_consume(struct ucma_file *file, struct ucma_event *event)
@@ -115,6 +120,7 @@ void ucma_queue_consume(struct ucma_file *file, struct ucma_event *event)
 		ucma_queue_adopt_locked(file, event->child);
 	}
 }
+EXPORT_SYMBOL_IF_KUNIT(ucma_queue_consume);
 
 /* Frees a group's unread events, and returns how many were read. */
 u32 ucma_queue_drop_group(struct ucma_group *group)
@@ -136,6 +142,7 @@ u32 ucma_queue_drop_group(struct ucma_group *group)
 	spin_unlock(&ctx->file->lock);
 	return reported;
 }
+EXPORT_SYMBOL_IF_KUNIT(ucma_queue_drop_group);
 
 /* Takes the context and its events off its file, and returns how many were read. */
 static u32 ucma_queue_detach(struct ucma_context *ctx)
@@ -161,6 +168,7 @@ void ucma_queue_evict(struct ucma_context *ctx, struct list_head *events)
 	list_splice_init(&ctx->events, events);
 	WRITE_ONCE(ctx->file, NULL);
 }
+EXPORT_SYMBOL_IF_KUNIT(ucma_queue_evict);
 
 /* The caller holds the handler lock, so no event can slip in between. */
 u32 ucma_queue_move(struct ucma_context *ctx, struct ucma_file *to)
@@ -179,3 +187,4 @@ u32 ucma_queue_move(struct ucma_context *ctx, struct ucma_file *to)
 		ucma_queue_wake(to);
 	return reported;
 }
+EXPORT_SYMBOL_IF_KUNIT(ucma_queue_move);
