@@ -301,6 +301,10 @@ static bool cma_nexthop_reaches_back6(struct net_device *netdev, const union cma
 	struct rt6_info *route;
 	bool reaches;
 
+	/* With ipv6.disable=1 there are no tables to look in, whatever a peer sends. */
+	if (!ipv6_mod_enabled())
+		return false;
+
 	route = rt6_lookup(dev_net(netdev), &remote->in6.sin6_addr, &local->in6.sin6_addr,
 			   netdev->ifindex, NULL, cma_addr_is_link_local(remote));
 	if (!route)

@@ -10,7 +10,7 @@ int ucma_listen(struct ucma_call *call)
 	const struct rdma_ucm_listen *cmd = &call->body.listen;
 	unsigned int most = READ_ONCE(ucma_max_backlog);
 	int err = ucma_acquire(call, cmd->id, UCMA_NEEDS_ID);
-	u32 backlog = min_not_zero(cmd->backlog, most), old;
+	u32 backlog = min(cmd->backlog ?: most, most), old;
 
 	if (err)
 		return err;
