@@ -58,6 +58,10 @@ static const struct rhashtable_params cma_path_params = {
 
 static struct rhashtable cma_path_requests;
 
+/* ib_sa calls back twice if a cancel crosses the answer, so it gets a ticket good for once. */
+static DEFINE_XARRAY_ALLOC(cma_path_tickets);
+static u32 cma_path_next_ticket;
+
 static void cma_path_request_put(struct cma_path_request *request)
 {
 	if (refcount_dec_and_test(&request->refs))
@@ -94,10 +98,9 @@ static int cma_path_request_sort(struct cma_path_request *request, const struct 
 	return request->found[CMA_PATH_PRIMARY] ? 0 : -EINVAL;
 }
 
-static void cma_path_request_done(int status, struct sa_path_rec *recs, KCMA_SA_COUNT count,
-				  void *context)
+static void cma_path_request_finish(struct cma_path_request *request, int status,
+				    const struct sa_path_rec *recs, unsigned int count)
 {
-	struct cma_path_request *request = context;
 	struct cma_path_waiter *waiter;
 
 	spin_lock_bh(&request->lock);
@@ -107,6 +110,15 @@ static void cma_path_request_done(int status, struct sa_path_rec *recs, KCMA_SA_
 		cma_event_raise(waiter->id, CMA_PENDING_QUERY);
 	spin_unlock_bh(&request->lock);
 	cma_path_request_put(request);
+}
+
+static void cma_path_request_done(int status, struct sa_path_rec *recs, KCMA_SA_COUNT count,
+				  void *ticket)
+{
+	struct cma_path_request *request = xa_erase(&cma_path_tickets, (unsigned long)ticket);
+
+	if (request)
+		cma_path_request_finish(request, status, recs, count);
 }
 
 static void cma_path_ask(struct cma_id *id, struct cma_path_question *question)
@@ -170,17 +182,25 @@ static void cma_path_stop_waiting(struct cma_path_waiter *waiter)
 static int cma_path_request_send(struct cma_path_request *request, unsigned long timeout_ms)
 {
 	struct cma_path_question *question = &request->question;
-	int sa_id = ib_sa_path_rec_get(&cma_sa_client, question->device, question->port_num,
-				       &question->rec, question->mask, timeout_ms, GFP_KERNEL,
-				       cma_path_request_done, request, &request->sa_query);
+	u32 ticket;
+	int ret;
 
-	if (sa_id < 0) {
-		/* Others may be waiting on it by now. */
-		cma_path_request_done(sa_id, NULL, 0, request);
-		return sa_id;
+	ret = xa_alloc_cyclic(&cma_path_tickets, &ticket, request, xa_limit_32b,
+			      &cma_path_next_ticket, GFP_KERNEL);
+	if (ret >= 0) {
+		ret = ib_sa_path_rec_get(&cma_sa_client, question->device, question->port_num,
+					 &question->rec, question->mask, timeout_ms, GFP_KERNEL,
+					 cma_path_request_done, (void *)(unsigned long)ticket,
+					 &request->sa_query);
+		if (ret >= 0) {
+			request->sa_id = ret;
+			return 0;
+		}
+		xa_erase(&cma_path_tickets, ticket);
 	}
-	request->sa_id = sa_id;
-	return 0;
+	/* Others may be waiting on it by now. */
+	cma_path_request_finish(request, ret, NULL, 0);
+	return ret;
 }
 
 /*
