@@ -67,8 +67,8 @@ TEST(differential, .only = BY_NAME, .seconds = 1000000)
 {
 	unsigned int first = setting("FIRST", 0), count = setting("EPISODES", 80);
 
-	transcript_open();
 	walk_open(false);
+	transcript_open();
 	damage = CLUMSY;
 	for (unsigned int i = first; i < first + count; i++) {
 		context("episode %u", i);

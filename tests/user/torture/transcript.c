@@ -1,26 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes down what the device answered, with all that is random by design blanked. */
 #include <stdarg.h>
+#include <sys/mman.h>
 #include "torture.h"
 
 #define FIRST_EPHEMERAL_PORT 32768
 
 static FILE *transcript;
+static char *text;
+static size_t length;
 
+/* In memory, because a simulated clock leaps ahead while the guest waits for its host's files. */
 void transcript_open(void)
 {
-	char path[256];
-
-	snprintf(path, sizeof(path), "%s/transcript", getenv("OUT") ?: ".");
-	transcript = fopen(path, "ae");
+	OK(SYS(mlockall(MCL_CURRENT)));
+	transcript = open_memstream(&text, &length);
 	EXPECT(transcript);
 }
 
 void transcript_close(void)
 {
+	char path[256];
+	FILE *file;
+
 	note("\n");
 	OK(SYS(fclose(transcript)));
 	transcript = NULL;
+	snprintf(path, sizeof(path), "%s/transcript", getenv("OUT") ?: ".");
+	file = fopen(path, "ae");
+	EXPECT(file && fwrite(text, length, 1, file) && !fclose(file));
 }
 
 bool transcribing(void)

@@ -255,14 +255,6 @@ void walk_restart(unsigned int episode)
 	give_turn();
 }
 
-void walk_open(bool with_peers)
-{
-	model.with_peers = with_peers;
-	site_open();
-	for (int i = 0; i < FILES; i++)
-		model.fds[i] = channel();
-}
-
 static void expect_request_arrives(void)
 {
 	union address addr = with_port(fixed_home()->addr, 0, 9999);
@@ -272,10 +264,19 @@ static void expect_request_arrives(void)
 	listener = listening(channel(), RDMA_PS_TCP, &addr.sa, 1);
 	enter(calling_home());
 	client = connecting(channel(), RDMA_PS_TCP, &addr.sa);
-	alarm(300);
-	requested(&listener, NULL);
+	EXPECT(event_within(listener.fd, 120000));
 	close(listener.fd);
 	close(client.fd);
+}
+
+/* The first connection also loads the libraries and modules that later ones need. */
+void walk_open(bool with_peers)
+{
+	model.with_peers = with_peers;
+	site_open();
+	expect_request_arrives();
+	for (int i = 0; i < FILES; i++)
+		model.fds[i] = channel();
 }
 
 void walk_expect_depth(void)
