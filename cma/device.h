@@ -28,10 +28,19 @@ struct cma_dev {
 extern struct xarray cma_devices;
 extern struct ib_client cma_client;
 
-/* Visits the ports that have a connection manager. */
-#define cma_dev_for_each_port(dev, port)					\
-	for (port = (dev)->ports; port < (dev)->ports + (dev)->port_count; port++)	\
-		if (!port->transport) {} else
+/* The first port from @port on that has a connection manager, or NULL. */
+static inline struct cma_dev_port *cma_dev_usable_port(struct cma_dev *dev,
+						       struct cma_dev_port *port)
+{
+	for (; port < dev->ports + dev->port_count; port++)
+		if (port->transport)
+			return port;
+	return NULL;
+}
+
+#define cma_dev_for_each_port(dev, port)				\
+	for (port = cma_dev_usable_port(dev, (dev)->ports); port;	\
+	     port = cma_dev_usable_port(dev, port + 1))
 
 static inline struct cma_dev_port *cma_dev_port(struct cma_dev *dev, u32 num)
 {

@@ -88,10 +88,10 @@ static int cma_path_request_sort(struct cma_path_request *request, const struct 
 			kind = CMA_PATH_INBOUND;
 		else if (recs->flags & IB_PATH_OUTBOUND)
 			kind = CMA_PATH_OUTBOUND;
-		else if (KCMA_SA_UNKNOWN_RECORD_FAILS)
-			return -EINVAL;
-		else
+		else if (!KCMA_SA_UNKNOWN_RECORD_FAILS)
 			continue;
+		else
+			return -EINVAL;
 		request->paths[kind] = *recs;
 		request->found[kind] = true;
 	}

@@ -204,6 +204,7 @@ static void cma_ibcm_got_rep(struct cma_id *id, const struct ib_cm_event *event,
 			     struct cma_report *report)
 {
 	const struct ib_cm_rep_event_param *rep = &event->param.rep_rcvd;
+	bool valid;
 	int err;
 
 	if (!cma_id_allows(id, CMA_IN_REPLY))
@@ -222,15 +223,13 @@ static void cma_ibcm_got_rep(struct cma_id *id, const struct ib_cm_event *event,
 		.qp_num			= rep->remote_qpn,
 	};
 
-	if (!cma_wire_reply_is_valid(id->pub.ps, event->private_data)) {
-		err = cma_blame(id, KCMA_REASON_BAD_HEADER, -EINVAL);
-	} else if (!id->pub.qp || id->pub.ps == RDMA_PS_SDP) {
+	valid = cma_wire_reply_is_valid(id->pub.ps, event->private_data);
+	if (valid && (!id->pub.qp || id->pub.ps == RDMA_PS_SDP)) {
 		report->input = CMA_IN_REPLY;
 		return;
-	} else {
-		err = cma_ibcm_accept(id, NULL);
 	}
 
+	err = valid ? cma_ibcm_accept(id, NULL) : cma_blame(id, KCMA_REASON_BAD_HEADER, -EINVAL);
 	if (err) {
 		cma_qp_to_error(id);
 		cma_ibcm_reject(id, NULL, 0, IB_CM_REJ_CONSUMER_DEFINED);

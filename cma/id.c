@@ -174,7 +174,7 @@ void cma_id_set_deadline(struct cma_id *id, unsigned long timeout_ms)
 {
 	lockdep_assert_held(&id->op_mutex);
 	id->deadline_armed = true;
-	mod_timer(&id->deadline, jiffies + msecs_to_jiffies(min(timeout_ms, (ulong)INT_MAX)));
+	mod_timer(&id->deadline, jiffies + msecs_to_jiffies(min_t(ulong, timeout_ms, INT_MAX)));
 }
 EXPORT_SYMBOL_IF_KUNIT(cma_id_set_deadline);
 

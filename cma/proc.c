@@ -255,7 +255,7 @@ static int cma_failures_show(struct seq_file *seq, void *unused)
 
 /* A file of rows. seq_file may show a row twice, so the reader keeps the current one. */
 struct cma_table {
-	struct seq_operations seq_ops;
+	const struct seq_operations seq_ops;
 	void (*fetch)(struct cma_reader *reader, bool rewind);
 };
 
