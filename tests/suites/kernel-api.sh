@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The kernel API, through our own consumer and the documented example.
+#run: kernel=6.12,6.1 device=rxe,siw
+#run: kernel=debug device=rxe THEN=siw
 
 # shellcheck source=tests/consumer/topology.sh
 . "$TREE/tests/consumer/topology.sh"
@@ -10,7 +12,18 @@ example() {
 		[[ $(busybox dmesg | tail -n 5) == *'server got ping'*'client got pong'* ]]
 }
 
+cases() {
+	check "the example on $DEVICE" example "$ADDR4"
+	cmtest ids connections datagrams contexts verdicts ulps hotplug sdp
+}
+
+# The debug kernel is slow to boot, so one guest tries both kinds of device.
+change_devices() {
+	printf 'link delete %s\n' "${DEVICE}0" left right bond | rdma -b - &&
+		DEVICE=$1 && soft_link && soft_links left right bond
+}
+
 require topology topology
-check "the example" example "$ADDR4"
 check "the example refuses a bad address" not example nonsense
-cmtest ids connections datagrams contexts verdicts ulps hotplug
+cases
+[[ ! ${THEN-} ]] || { require "change to $THEN" change_devices "$THEN" && cases; }

@@ -182,8 +182,11 @@ static void listener_destroyed_during_a_request(void)
 
 static void request_holds_the_lock_of_a_wildcard_listener(void)
 {
-	struct pair pair = paused_request(ep_listen_on(ep_create(pause_always), ip_addr("::", 0)));
+	struct endpoint *listener = ep_create(pause_always);
+	struct pair pair;
 
+	OK(rdma_listen(listener->id, 1));
+	pair = paused_request(listener);
 	expect_job_outwaits_handler(job_start(take_handler_lock, pair.listener), pair.server);
 }
 

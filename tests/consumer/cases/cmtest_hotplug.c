@@ -156,10 +156,12 @@ static int listen_anew(struct endpoint *old, struct rdma_cm_event *event)
 static void svcrdma_and_isert_listen_anew_inside_addr_change(void)
 {
 	struct successor *new = cmtest_alloc(sizeof(*new));
+	int ids;
 
 	AWAIT(can_bind(ip_addr(BOND, 0)));
 	new->ep = ep_listen_on(ep_create(listen_anew), ip_addr(BOND, 7001));
 	new->ep->data = new;
+	ids = cmtest_count_ids();
 	for (int round = 0; round < 4; round++) {
 		struct endpoint *old = new->ep;
 		struct pair pair;
@@ -167,6 +169,8 @@ static void svcrdma_and_isert_listen_anew_inside_addr_change(void)
 		bond_fail_over();
 		EXPECT_EVENT(old, ADDR_CHANGE, 0);
 		OK(new->error);
+		/* On iWARP the new listener starts once the old one has let go. */
+		AWAIT(cmtest_count_ids() == ids);
 		EXPECT(!can_bind(ip_addr(BOND, 7001)));
 		pair = ep_request(new->ep, ep_create(NULL));
 		ep_establish(pair);

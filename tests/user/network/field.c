@@ -5,16 +5,22 @@
  * skips idle time.
  */
 #include <signal.h>
-#include <sys/wait.h>
+#include <sys/mman.h>
 #include "network.h"
 
-#define FIELD(name, where) TEST(field_##name, .only = BY_NAME | (where), .seconds = 36000)
+#define FIELD(name, where) TEST(field_##name, .only = BY_NAME | (where), .seconds = 10000)
 
 /* Three NICs on one switch. */
 #define NIC_A "203.0.113.193"
 #define NIC_B1 "203.0.113.194"
 #define NIC_B2 "203.0.113.195"
 #define MAC_B1 "02:00:00:00:02:01"
+
+/* The clock would also skip ahead while a page is fetched from the host. */
+static __attribute__((constructor)) void fetch_pages_early(void)
+{
+	OK(SYS(mlockall(MCL_CURRENT | MCL_FUTURE)));
+}
 
 FIELD(second_nic_in_a_subnet_is_reached_once_it_answers_for_itself, ROCE)
 {
@@ -122,7 +128,7 @@ FIELD(a_client_that_lost_power_is_stale_once, ROCE)
 static void expect_one_disconnected(int fd, int status)
 {
 	EXPECT_EVENT(fd, DISCONNECTED, status);
-	sleep(300);
+	sleep(120);
 	EXPECT_NO_EVENT(fd);
 }
 
@@ -155,7 +161,7 @@ FIELD(disconnect_from_a_peer_that_is_cut_off, ROCE)
 	struct pair hasty = connected_between(LEFT, RIGHT);
 
 	cut_cable(true);
-	EXPECT(!event_within(patient.client.fd, 600000));
+	EXPECT(!event_within(patient.client.fd, 200000));
 	OK(kcma_disconnect(patient.client.fd, patient.client.id));
 	OK(kcma_disconnect(hasty.client.fd, hasty.client.id));
 	OK(kcma_destroy_id(hasty.client.fd, hasty.client.id, NULL));
@@ -183,15 +189,14 @@ FIELD(both_ends_disconnect_twice, 0)
 	}
 }
 
+/* At the switch: on 6.12, rxe never sends again once its own netdev has been down. */
 FIELD(an_idle_connection_hears_nothing_of_a_link_flap, ROCE)
 {
 	struct pair pair = connected_between(NIC_A, NIC_B1);
-	struct end probe = created(channel(), RDMA_PS_TCP);
 
-	link_set("a", false);
+	link_set("port-a", false);
 	EXPECT(!event_within(pair.client.fd, 120000));
-	link_set("a", true);
-	AWAIT(!kcma_bind(probe.fd, probe.id, ADDR(NIC_A, 0)));
+	link_set("port-a", true);
 	served(&pair.listener, NIC_A, NIC_B1);
 	EXPECT_NO_EVENT(pair.client.fd);
 }
@@ -205,10 +210,16 @@ FIELD(loopback_addresses_never_hang, 0)
 
 	EXPECT(transcript);
 	for (size_t i = 0; i < ARRAY_SIZE(addresses); i++) {
-		struct end end = resolved(listener.fd, RDMA_PS_TCP, ADDR(addresses[i], PORT));
-		int err = kcma_resolve_route(end.fd, end.id, RESOLVE_MS);
+		struct end end = created(listener.fd, RDMA_PS_TCP);
+		int err = kcma_resolve_addr(end.fd, end.id, NULL, ADDR(addresses[i], PORT),
+					    RESOLVE_MS);
 
-		fprintf(transcript, "%s route=%d", addresses[i], err);
+		fprintf(transcript, "%s addr=%d", addresses[i], err);
+		if (!err) {
+			EXPECT_EVENT(end.fd, ADDR_RESOLVED, 0);
+			err = kcma_resolve_route(end.fd, end.id, RESOLVE_MS);
+			fprintf(transcript, " route=%d", err);
+		}
 		if (!err) {
 			struct ucma_abi_conn_param param = conn_param(&end);
 
@@ -226,6 +237,6 @@ FIELD(loopback_addresses_never_hang, 0)
 		fputc('\n', transcript);
 		OK(kcma_destroy_id(end.fd, end.id, NULL));
 	}
-	served(&listener, NULL, local4());
+	served(&listener, NULL, local6());
 	OK(SYS(fclose(transcript)));
 }

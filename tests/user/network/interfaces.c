@@ -46,10 +46,20 @@ TEST(a_source_in_a_vrf_is_routed_by_its_table)
 }
 
 /* siw's sockets know nothing of VRFs. */
-TEST(own_address_in_a_vrf_establishes, .only = ROCE | OURS)
+TEST(own_address_in_a_vrf_gets_the_request, .only = ROCE | OURS, .seconds = 8)
 {
-	struct pair pair = connected_between(IN_VRF, IN_VRF);
+	struct pair pair = pending_between(IN_VRF, IN_VRF);
 
+	expect_device(&pair.server, "inred");
+}
+
+/* ib_cm addresses the reply itself, to the MAC of the VRF device. */
+TEST(own_address_in_a_vrf_with_the_same_mac_establishes, .only = ROCE, .seconds = 8)
+{
+	struct pair pair;
+
+	SHELL("read -r mac </sys/class/net/inred/address; ip link set red address $mac");
+	pair = connected_between(IN_VRF, IN_VRF);
 	hang_up(&pair);
 }
 
@@ -112,7 +122,7 @@ TEST(a_pod_without_a_device_gets_an_address_error)
 /* rxe sends only in the initial namespace. */
 TEST(a_pod_with_siw_connects_on_a_port_that_the_host_uses, .only = IWARP)
 {
-	struct end host = listening(channel(), RDMA_PS_TCP, ADDR("0.0.0.0", PORT + 5), 0), pod;
+	struct end host = listening(channel(), RDMA_PS_TCP, ADDR(local4(), PORT + 5), 0), pod;
 
 	enter_namespace();
 	plug_pod("pod2");
