@@ -10,6 +10,8 @@ export KCMA_CACHE ?= $(HOME)/.cache/kcma
 # KERNEL names one of the test rig's kernels, KDIR any other.
 ifdef KERNEL
 KDIR := $(KCMA_CACHE)/$(KERNEL)/build
+# One compile serves both the tests and the static checks.
+RIG_FLAGS := W=1 KCFLAGS=-Werror CONFIG_DEBUG_INFO_BTF_MODULES=
 else
 KDIR ?= /lib/modules/$(shell uname -r)/build
 endif
@@ -20,7 +22,7 @@ BIN := $(CURDIR)/build/bin
 .PHONY: modules link-sources shim clean help FORCE
 
 modules: link-sources ## build both modules for the running kernel, or for KDIR=<headers>
-	$(MAKE) -C $(KDIR) M=$(BUILD) modules
+	$(MAKE) -C $(KDIR) M=$(BUILD) $(RIG_FLAGS) modules
 
 # These kernels put objects next to their sources, so each gets a tree of links.
 link-sources:

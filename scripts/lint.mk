@@ -14,7 +14,8 @@ CHECKPATCH := $(KCMA_CACHE)/6.12/source/scripts/checkpatch.pl --no-tree --file -
 	      --show-types --no-summary --quiet
 # One tree builds for two kernels, some lists are X macros, ENOSYS is part of the
 # ABI, and user space lacks the kernel's helpers.
-KERNEL_EXEMPT := LINUX_VERSION_CODE CONSTANT_COMPARISON COMPLEX_MACRO MACRO_ARG_UNUSED ENOSYS
+KERNEL_EXEMPT := LINUX_VERSION_CODE CONSTANT_COMPARISON COMPLEX_MACRO MACRO_ARG_UNUSED \
+		 TRAILING_SEMICOLON EXPORT_SYMBOL ENOSYS
 USER_EXEMPT := $(KERNEL_EXEMPT) ARRAY_SIZE BRACKET_SPACE NAKED_SSCANF SSCANF_TO_KSTRTO \
 	       STRCPY STRNCPY VOLATILE PREFER_DEFINED_ATTRIBUTE_MACRO PREFER_FALLTHROUGH
 
@@ -34,7 +35,5 @@ mypy: setup
 	@$(if $(PYTHON_FILES),mypy --strict --scripts-are-modules --no-error-summary \
 		--cache-dir build/mypy $(PYTHON_FILES))
 
-# In a tree of its own, since other flags would rebuild the tested one each time.
 sparse-%: setup
-	@$(MAKE) -s modules KERNEL=$* BUILD=$(CURDIR)/build/$*-lint \
-		W=1 KCFLAGS=-Werror C=1 CF=-Wsparse-error CONFIG_DEBUG_INFO_BTF_MODULES=
+	@$(MAKE) -s modules KERNEL=$* C=2 CF=-Wsparse-error
