@@ -133,6 +133,19 @@ void move_destroy(struct slot *slot)
 		vacate(slot);
 }
 
+/*
+ * A documented difference: on stock, a bind or a resolution that fails leaves parts of its
+ * addresses in the id, and they decide what later calls do.
+ */
+static void discard_if_stained(struct slot *slot)
+{
+	if (!transcribing() || (slot->phase != NEW && slot->phase != BOUND))
+		return;
+	note(" discarded");
+	OK(kcma_destroy_id(model.fds[slot->file], slot->handle, NULL));
+	vacate(slot);
+}
+
 static union address source_address(const struct slot *slot, uint16_t port)
 {
 	union address addr = slot->home->addr;
@@ -170,10 +183,12 @@ void move_bind(struct slot *slot)
 		m.addr_size = address_size(&addr);
 		result = SEND(fd_of(slot), BIND, m, 0);
 	}
-	if (result)
-		return;
-	slot->port = port;
-	advance(slot, BOUND);
+	if (!result) {
+		slot->port = port;
+		advance(slot, BOUND);
+	} else if (slot->phase == NEW) {
+		discard_if_stained(slot);
+	}
 }
 
 void move_listen(struct slot *slot)
@@ -204,6 +219,12 @@ void move_resolve(struct slot *slot)
 	union address src = { .storage = {} }, dst = destination(slot);
 	int result;
 
+	if (slot->has_resolved && transcribing()) {
+		read_events(slot->file);
+		discard_if_stained(slot);
+		if (slot->phase == VACANT)
+			return;
+	}
 	/* A known source port keeps the flow label in the transcript. */
 	if (chance(60))
 		src = source_address(slot, chance(25) ? 0 : source_port());
@@ -225,8 +246,12 @@ void move_resolve(struct slot *slot)
 
 		result = SEND(fd_of(slot), RESOLVE_ADDR, m, 0);
 	}
-	if (!result)
-		advance(slot, RESOLVED);
+	if (result) {
+		discard_if_stained(slot);
+		return;
+	}
+	slot->has_resolved = true;
+	advance(slot, RESOLVED);
 }
 
 void move_route(struct slot *slot)

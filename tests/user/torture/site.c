@@ -170,6 +170,9 @@ void release_qps(void)
 {
 	for (int i = 0; i < MOST_QPS; i++)
 		release_qp(&qps[i], NULL);
+	/* Each episode of a transcript stands alone. */
+	if (transcribing())
+		qps_made = 0;
 }
 
 static void run_at_home(const char *variable)

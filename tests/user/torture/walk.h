@@ -23,6 +23,7 @@ struct slot {
 	uint64_t uid;
 	enum rdma_port_space ps;
 	bool datagram;
+	bool has_resolved;
 	const struct home *home;
 	struct slot *server;	/* the listener that it was made to call, if any */
 	uint16_t port;
