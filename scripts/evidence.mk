@@ -5,7 +5,7 @@
 .PHONY: soak coverage
 
 soak: setup ## run a million random operations on the debug kernel: [SEED=] [OPERATIONS=<per device>]
-	@tests/run SUITE=soak TIMEOUT=7200 OPERATIONS=340000 VERBOSE=1 $(SETTINGS)
+	@tests/run SUITE=torture KERNEL=debug PARTS=soak TIMEOUT=7200 OPERATIONS=340000 VERBOSE=1 $(SETTINGS)
 
 coverage: setup ## measure the line coverage of cma/ and ucma/ on the debug kernel
 	@rm -rf build/logs/*/gcov build/logs/*/*/gcov

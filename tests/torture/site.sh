@@ -25,6 +25,8 @@ ethernet_site() {
 	export PLUG="rdma link add ${DEVICE}1 type $DEVICE netdev d1"
 	export UNPLUG="rdma link delete ${DEVICE}1"
 	neighbour_changes d1 02:00:00:00:00
+	# Or each new namespace gets a copy of rxe's 3,000 files in sysfs, which takes seconds.
+	rdma system set netns exclusive || return
 	ip -batch - <<-EOF && soft_link && $PLUG
 		link add d0 address 02:00:00:00:00:10 up type dummy
 		address add $ADDR4/24 dev d0
@@ -48,6 +50,7 @@ infiniband_site() {
 		ip link set ib1 up"
 	export UNPLUG="echo unplug 2 >$control"
 	neighbour_changes ib1 00:00:00:09:fe:80:00:00:00:00:00:00:02:00:00:00:00:00:00
+	rdma system set netns shared || return
 	modprobe ib_ipoib send_queue_size=32 recv_queue_size=32 &&
 		insmod "$KMOD/vhca.ko" lifetime=17 &&
 		echo plug 0 >$control && echo plug 1 >$control || return

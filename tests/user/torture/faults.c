@@ -3,15 +3,17 @@
  * Plays each scene again and again, failing its first allocation, then its second, until none is
  * left to fail. failslab picks them by call stack, so those of workers and callbacks count too.
  */
-#include <fcntl.h>
-#include <sys/syscall.h>
 #include "scene.h"
 
 #define FAILSLAB "/sys/kernel/debug/failslab/"
 /* Reaches our code from inside an xarray, and from the first calls into the layers below. */
 #define STACK_DEPTH 9
-/* Simulated seconds: a scene that takes longer has lost an event. */
-#define SCENE_SECONDS 600
+/* Reaches it from the allocations of whatever it calls itself. */
+#define DIRECT_DEPTH 6
+#define MODULES_START 0xffffffffa0000000
+#define MODULES_END 0xfffffffffeffffff
+/* A scene that takes longer has lost an event. */
+#define SCENE_SECONDS 120
 
 static const char *const modules[] = { "rdma_cm", "rdma_ucm" };
 static bool armed;
@@ -26,11 +28,11 @@ static bool never(void)
 	return false;
 }
 
-static void aim_at(unsigned long start, unsigned long end)
+static void aim_at(unsigned long start, unsigned long end, int depth)
 {
 	write_number(FAILSLAB "verbose", 0);
 	write_number(FAILSLAB "ignore-gfp-wait", 0);
-	write_number(FAILSLAB "stacktrace-depth", STACK_DEPTH);
+	write_number(FAILSLAB "stacktrace-depth", depth);
 	write_address(FAILSLAB "require-start", start);
 	write_address(FAILSLAB "require-end", end);
 }
@@ -118,7 +120,7 @@ static void fail_each(const struct scene *scene)
 	EXPECT_EQ(sscanf(getenv("TEXT") ?: "", "%lx,%lx,%lx,%lx", &text[0], &text[1], &text[2],
 			 &text[3]), 4);
 	for (size_t i = 0; i < ARRAY_SIZE(modules); i++) {
-		aim_at(text[2 * i], text[2 * i + 1]);
+		aim_at(text[2 * i], text[2 * i + 1], STACK_DEPTH);
 		failed += fail_in_turn(scene, modules[i]);
 	}
 	printf("# %u allocations failed in turn\n", failed);
@@ -142,41 +144,40 @@ FAULTS(extras, 0)
 FAULTS(namespace, 0)
 FAULTS(replug, 0)
 
-/* A module's address is not known before it loads, so here any module's code counts. */
-static unsigned int load_despite_faults(const char *module)
+/* Starts and ends with both modules loaded. */
+static unsigned int load_despite_faults(bool both)
 {
-	char path[256];
-	int fd;
+	const char *module = both ? "rdma_cm" : "rdma_ucm";
+	long count = known_count();
+	unsigned int nth = 0;
+	int result;
 
-	snprintf(path, sizeof(path), "%s/%s.ko", getenv("CM_DIR"), module);
-	fd = OK(SYS(open(path, O_RDONLY)));
-	for (unsigned int nth = 1;; nth++) {
-		bool was_fired;
-		int result;
-
-		context("loading %s, allocation %u", module, nth);
-		write_number("/proc/thread-self/fail-nth", nth);
-		result = SYS(syscall(SYS_finit_module, fd, "", 0));
-		was_fired = !read_number("/proc/thread-self/fail-nth");
-		write_number("/proc/thread-self/fail-nth", 0);
-		if (!was_fired) {
-			OK(result);
-			return nth - 1;
-		}
+	OK(unload_module("rdma_ucm"));
+	if (both)
+		OK(unload_module("rdma_cm"));
+	for (;;) {
+		context("loading %s, allocation %u", module, ++nth);
+		count += nth;
+		arm_at(count);
+		result = load_module(module);
+		if (!disarm())
+			break;
 		if (!result)
-			OK(SYS(syscall(SYS_delete_module, module, 0)));
+			OK(unload_module(module));
 	}
+	OK(result);
+	if (both)
+		OK(load_module("rdma_ucm"));
+	return nth - 1;
 }
 
 TEST(loading_despite_faults, .only = BY_NAME | OURS, .seconds = 3600)
 {
-	unsigned int failed = 0;
+	unsigned int failed;
 
-	OK(SYS(syscall(SYS_delete_module, "rdma_ucm", 0)));
-	OK(SYS(syscall(SYS_delete_module, "rdma_cm", 0)));
-	aim_at(0xffffffffa0000000, 0xfffffffffeffffff);
-	for (size_t i = 0; i < ARRAY_SIZE(modules); i++)
-		failed += load_despite_faults(modules[i]);
+	/* A module's address is not known before it loads, so here any module's code counts. */
+	aim_at(MODULES_START, MODULES_END, DIRECT_DEPTH);
+	failed = load_despite_faults(false) + load_despite_faults(true);
 	printf("# %u allocations failed in turn\n", failed);
 	EXPECT(failed);
 	listening(channel(), RDMA_PS_TCP, ADDR("0.0.0.0", 0), 1);

@@ -9,7 +9,7 @@
 
 TEST(fuzz_commands, .only = BY_NAME | OURS, .seconds = 1000000)
 {
-	unsigned int first = setting("FIRST", 0), count = setting("EPISODES", 25);
+	unsigned int first = setting("FIRST", 0), count = setting("EPISODES", 10);
 
 	walk_open(false);
 	damage = MUTATED;

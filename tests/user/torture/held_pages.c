@@ -20,6 +20,7 @@ struct race {
 	int other_fd;
 	void *page;
 	uint32_t reported;
+	bool held_succeeded;
 };
 
 struct call {
@@ -64,7 +65,10 @@ static int hold(struct race *race, int (*held)(struct race *), int (*rival)(stru
 	waiting_for(HERE, "both commands");
 	EXPECT_EQ(pthread_join(calls[0].thread, NULL), 0);
 	EXPECT_EQ(pthread_join(calls[1].thread, NULL), 0);
-	expect_result(HERE, "the held command", calls[0].result, with_page ? 0 : EFAULT);
+	/* A read holds no lock meanwhile, so the rival may have taken its event. */
+	if (calls[0].result != -EAGAIN)
+		expect_result(HERE, "the held command", calls[0].result, with_page ? 0 : EFAULT);
+	race->held_succeeded = !calls[0].result;
 	return calls[1].result;
 }
 
@@ -137,8 +141,8 @@ TEST(held_read_against_destroy, .only = BY_NAME | OURS)
 
 		OK(hold(&race, get_event, destroy, with_page));
 		event = race.page;
-		EXPECT_EQ(race.reported, with_page);
-		if (with_page)
+		EXPECT_EQ(race.reported, race.held_succeeded);
+		if (race.held_succeeded)
 			OK(kcma_destroy_id(race.end.fd, event->id, NULL));
 		EXPECT_EQ(next_event(client.fd).event, RDMA_CM_EVENT_REJECTED);
 	}
@@ -151,9 +155,9 @@ TEST(held_read_against_migrate, .only = BY_NAME | OURS)
 		struct race race = with_request(&client);
 
 		OK(hold(&race, get_event, migrate, with_page));
-		EXPECT_EQ(race.reported, with_page);
+		EXPECT_EQ(race.reported, race.held_succeeded);
 		EXPECT_NO_EVENT(race.end.fd);
-		EXPECT_EQ(event_within(race.other_fd, 0), !with_page);
+		EXPECT_EQ(event_within(race.other_fd, 0), !race.held_succeeded);
 		close(race.end.fd);
 		close(race.other_fd);
 		EXPECT_EQ(next_event(client.fd).event, RDMA_CM_EVENT_REJECTED);
@@ -168,7 +172,7 @@ TEST(held_read_against_read, .only = BY_NAME | OURS)
 		int rival = hold(&race, get_event, get_event_elsewhere, with_page);
 		int later = get_event_elsewhere(&race);
 
-		EXPECT_EQ(with_page + !rival + !later, 1);
+		EXPECT_EQ(race.held_succeeded + !rival + !later, 1);
 		OK(destroy(&race));
 		EXPECT_EQ(race.reported, 1);
 		close(race.end.fd);
@@ -194,7 +198,7 @@ TEST(held_join_against_leave, .only = BY_NAME | OURS | ROCE)
 		struct race race = { .end = bound(channel(), RDMA_PS_UDP, ADDR(local4(), 0)) };
 		int rival = hold(&race, join, leave, with_page);
 
-		EXPECT_EQ(!rival + !leave(&race), with_page);
+		EXPECT_EQ(leave(&race), with_page && rival ? 0 : -ENOENT);
 		EXPECT_NO_EVENT(race.end.fd);
 	}
 }

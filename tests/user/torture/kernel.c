@@ -2,6 +2,7 @@
 /* The kernel's files that the tests read and write. */
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include "torture.h"
 
 #define PROC_DIRECTORY "/proc/thread-self/net/rdma_cm/"
@@ -111,4 +112,21 @@ void settle(void)
 	}
 	while (OK(SYS(pread(fd, text, sizeof(text) - 1, 0))) && !strstr(text, " 1/"))
 		sched_yield();
+}
+
+int load_module(const char *name)
+{
+	char path[256];
+	int fd, result;
+
+	snprintf(path, sizeof(path), "%s/%s.ko", getenv("CM_DIR"), name);
+	fd = open_file(path, O_RDONLY);
+	result = SYS(syscall(SYS_finit_module, fd, "", 0));
+	close(fd);
+	return result;
+}
+
+int unload_module(const char *name)
+{
+	return SYS(syscall(SYS_delete_module, name, O_NONBLOCK));
 }

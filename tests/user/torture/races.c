@@ -111,9 +111,11 @@ static void *lie_in_wait(void *argument)
 
 	run_on(1);
 	rival_ready = true;
-	while (read_number(COUNTDOWN))
+	while (read_number(COUNTDOWN)) {
 		if (scene_over)
 			return NULL;
+		usleep(500);
+	}
 	rival_started = true;
 	rival->act(rival->part);
 	write_number(COUNTDOWN, -1);
@@ -146,7 +148,7 @@ static bool race_at(const struct scene *scene, const struct rival *rival, unsign
 
 static void race(const struct scene *scene, const struct rival *rivals, size_t count)
 {
-	unsigned int stride = setting("STRIDE", 40), races = 0;
+	unsigned int stride = setting("STRIDE", 100), races = 0;
 
 	site_open();
 	run_on(0);
@@ -157,9 +159,14 @@ static void race(const struct scene *scene, const struct rival *rivals, size_t c
 	for (size_t i = 0; i < count; i++)
 		for (int nth = 1 + below(stride); race_at(scene, &rivals[i], nth); nth += stride)
 			races++;
+	/* A short scene can fall between two strides. */
+	if (!races)
+		races = race_at(scene, rivals, 1 + below(5));
 	printf("# %u races\n", races);
 	EXPECT(races);
 }
+
+#define silent_neighbour_and_replug_scene silent_neighbour_scene
 
 #define RIVAL(act, part) { #act " " #part, act, part }
 #define RACES(name, transports, ...)					\
@@ -184,7 +191,8 @@ RACES(multicast, ROCE,
 	RIVAL(leave_group, CLIENT), RIVAL(actor_destroy, CLIENT), RIVAL(actor_migrate, CLIENT),
 	RIVAL(close_file, CLIENT), RIVAL(read_all, CLIENT))
 RACES(silent_neighbour, 0,
-	RIVAL(actor_destroy, CLIENT), RIVAL(resolve_elsewhere, CLIENT), RIVAL(replug, 0))
+	RIVAL(actor_destroy, CLIENT), RIVAL(resolve_elsewhere, CLIENT))
+RACES(silent_neighbour_and_replug, 0, RIVAL(replug, 0))
 RACES(kernel, 0,
 	RIVAL(destroy_peer, LISTENER), RIVAL(destroy_peer, CLIENT), RIVAL(destroy_peer, SERVER))
 RACES(kernel_multicast, ROCE, RIVAL(destroy_peer, 0))

@@ -4,7 +4,7 @@
 #include "scene.h"
 
 #define POLL_MS 30
-#define TIMEOUT_MS 100000
+#define TIMEOUT_MS 30000
 
 /* A call that a disturbance has failed must have changed nothing, so that a retry works. */
 #define TRY(call) (succeeded(#call, call) || (!stage.may_miss_events() && !OK(call)))

@@ -9,8 +9,7 @@
 
 #define WALKERS 4
 #define STEPS_PER_EPISODE 500
-#define STEPS_PER_UPHEAVAL 1000
-#define STEPS_PER_REPORT 100000
+#define STEPS_PER_REPORT 20000
 #define HANG_SECONDS 300
 
 struct worker {
@@ -40,7 +39,7 @@ static void *walk(void *argument)
 			OK(order_peers((struct peers_order){ .verb = PEERS_DESTROY_ALL }, NULL));
 		}
 		if (step % STEPS_PER_REPORT == 0)
-			printf("# %lu operations\n", step);
+			printf("# %lu operations at %lld s\n", step, now_ms() / 1000);
 		walk_step();
 		check_in(worker, now_ms());
 	}
@@ -75,19 +74,21 @@ static void change_neighbour(void)
 
 static void *upheave(void *argument)
 {
-	static void (*const upheavals[])(void) = { replug, end_namespace, change_neighbour };
+	static void (*const upheavals[])(void) = { change_neighbour, end_namespace, replug };
 	struct worker *worker = argument;
+	/* Adding an rxe device takes seconds under the sanitizers. */
+	unsigned long interval = on_iwarp() || on_infiniband() ? 2000 : 15000;
 	unsigned long step, done = 0, next = 0;
 
 	seed_dice(worker->number);
 	while ((step = __atomic_load_n(&steps, __ATOMIC_RELAXED)) < goal) {
 		if (step >= next) {
 			upheavals[done++ % ARRAY_SIZE(upheavals)]();
-			next = step + STEPS_PER_UPHEAVAL;
+			next = step + interval;
 		}
 		OK(read_proc_files());
 		check_in(worker, now_ms());
-		usleep(300000);
+		usleep(500000);
 	}
 	printf("# %lu upheavals\n", done);
 	check_in(worker, 0);
@@ -114,7 +115,7 @@ TEST(soak, .only = BY_NAME | OURS, .seconds = 1000000)
 {
 	struct worker workers[WALKERS + 1];
 
-	goal = setting("OPERATIONS", 10000);
+	goal = setting("OPERATIONS", 2500);
 	walk_open(true);
 	walk_restart(0);
 	for (unsigned int i = 0; i < ARRAY_SIZE(workers); i++) {

@@ -64,6 +64,9 @@ int read_proc_files(void);
 void expect_no_ids(void);
 /* Yields until no other task is runnable: every worker has then done what it can. */
 void settle(void);
+/* These take one of our two, and return 0 or a negative errno. */
+int load_module(const char *name);
+int unload_module(const char *name);
 /* Gives peers.ko an order. Returns 0 or a negative errno. */
 int order_peers(struct peers_order order, const union address *addr);
 unsigned int peers_owed_events(void);

@@ -1,30 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Unloads the modules the moment that the last file closes, with work of every kind under way. */
-#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
-#include <sys/syscall.h>
 #include "torture.h"
-
-static void load(const char *module)
-{
-	char path[256];
-	int fd;
-
-	snprintf(path, sizeof(path), "%s/%s.ko", getenv("CM_DIR"), module);
-	fd = OK(SYS(open(path, O_RDONLY)));
-	OK(SYS(syscall(SYS_finit_module, fd, "", 0)));
-	close(fd);
-}
 
 static void *unload_when_unused(void *unused)
 {
 	int result;
 
-	while ((result = SYS(syscall(SYS_delete_module, "rdma_ucm", O_NONBLOCK))) == -EWOULDBLOCK)
-		;
+	while ((result = unload_module("rdma_ucm")) == -EWOULDBLOCK)
+		usleep(100);
 	OK(result);
-	OK(SYS(syscall(SYS_delete_module, "rdma_cm", O_NONBLOCK)));
+	OK(unload_module("rdma_cm"));
 	return NULL;
 }
 
@@ -66,8 +53,8 @@ TEST(unload_against_everything, .only = BY_NAME | OURS, .seconds = 3600)
 		usleep(below(500000));
 		close(fd);
 		EXPECT_EQ(pthread_join(unloader, NULL), 0);
-		load("rdma_cm");
-		load("rdma_ucm");
+		OK(load_module("rdma_cm"));
+		OK(load_module("rdma_ucm"));
 		EXPECT_EQ(pthread_join(replugger, NULL), 0);
 	}
 }

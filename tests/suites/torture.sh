@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Failed allocations, fuzzing, races and a soak, under the sanitizers.
+# PARTS picks among them. FULL=1 plays every scene on every device.
+
+# shellcheck source=tests/torture/site.sh
+. "$TREE/tests/torture/site.sh"
+
+# The scenes that differ most by transport. Adding an rxe device takes seconds
+# under the sanitizers, so the others do the replugging.
+declare -A SCENES=(
+	[rxe]='connection datagram multicast kernel'
+	[siw]='wildcard kernel silent_neighbour namespace replug'
+	[vhca]='extras kernel_multicast'
+)
+[[ ! ${FULL-} ]] || SCENES=([rxe]='*[!g]' [siw]='*' [vhca]='*')
+
+wanted() { [[ ${PARTS:-faults fuzz races soak} == *$1* ]]; }
+
+# play PREFIX
+play() {
+	local scenes
+
+	read -ra scenes <<<"${SCENES[$DEVICE]}"
+	torture "${scenes[@]/#/$1_in_}"
+}
+
+# text_of MODULE: where its code starts and ends, as START,END.
+text_of() {
+	local start size
+
+	read -r start <"/sys/module/$1/sections/.text"
+	read -r _ size _ < <(size -A "$CM_DIR/$1.ko" | grep '^\.text ')
+	printf '%#x,%#x\n' "$start" $((start + size))
+}
+
+connect_timeout() { echo "$1" >/proc/sys/net/rdma_cm/connect_timeout_ms; }
+
+fuzz() {
+	[[ $DEVICE != vhca ]] || torture fuzz_commands fuzz_headers
+	[[ $DEVICE != rxe || ! ${FULL-} ]] || torture fuzz_commands
+}
+
+# Workers belong on the CPU that gets frozen.
+race() {
+	[[ $DEVICE != rxe ]] || torture 'held_*[!l]'
+	[[ $DEVICE != siw ]] || torture held_query_against_removal
+	echo 1 >/sys/devices/virtual/workqueue/cpumask
+	insmod "$KMOD/freeze.ko" text="$TEXT" || exit
+	play races
+	rmmod freeze || exit
+	echo 3 >/sys/devices/virtual/workqueue/cpumask
+}
+
+all_parts() {
+	# Tells failslab and freeze.ko which code is ours.
+	TEXT=$(text_of rdma_cm),$(text_of rdma_ucm)
+	export TEXT
+	insmod "$KMOD/peers.ko" || exit
+
+	# A request that was dropped is repeated after two seconds.
+	connect_timeout 30000
+	! wanted faults || play faults
+	! wanted races || race
+	# A thread that waits for a silent peer does no other work.
+	connect_timeout 1000
+	! wanted fuzz || fuzz
+	! wanted soak || torture soak
+
+	rmmod peers || exit
+	! wanted races || [[ $DEVICE != siw ]] || torture unload_against_everything
+}
+
+on_each_device all_parts
+! wanted faults || torture loading_despite_faults
+check "the modules unload" rmmod rdma_ucm rdma_cm
