@@ -21,6 +21,7 @@ struct cma_dev {
 	spinlock_t lock;		/* @members and @closing */
 	struct list_head members;
 	bool closing;
+	atomic_t unpaced_reqs;		/* see pace.c */
 	unsigned int port_count;
 	struct cma_dev_port ports[];
 };

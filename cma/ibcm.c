@@ -4,6 +4,7 @@
 #include <rdma/ib_cache.h>
 
 #include "ibcm.h"
+#include "pace.h"
 #include "qp.h"
 #include "wire.h"
 
@@ -70,7 +71,7 @@ static int cma_ibcm_send_req(struct cma_id *id, struct ib_cm_id *lower,
 	req.remote_cm_response_timeout =
 		cma_wire_response_timeout(cma_id_connect_timeout_ms(id), req.max_cm_retries,
 					  route->path_rec->packet_life_time);
-	return ib_send_cm_req(lower, &req);
+	return cma_pace_send(id, lower, &req);
 }
 
 static int cma_ibcm_connect(struct cma_id *id, const struct rdma_conn_param *param)
@@ -134,6 +135,9 @@ static int cma_ibcm_reject(struct cma_id *id, const void *data, u8 len, u8 reaso
 {
 	if (cma_id_is_datagram(id))
 		return cma_sidr_reject(id, data, len);
+	/* The peer has heard nothing, so there is nothing to take back. */
+	if (cma_pace_holds(id))
+		return 0;
 	return cma_ibcm_check_data(id, data, len, IB_CM_REJ_PRIVATE_DATA_SIZE) ?:
 	       ib_send_cm_rej(id->lower, reason, NULL, 0, data, len);
 }
@@ -183,7 +187,8 @@ static int cma_ibcm_init_qp_attr(struct cma_id *id, struct ib_qp_attr *attr, int
 {
 	int err;
 
-	if (cma_id_is_datagram(id) || (!id->lower && !id->abandoned))
+	if (cma_id_is_datagram(id) || (!id->lower && !id->abandoned) ||
+	    (cma_pace_holds(id) && attr->qp_state == IB_QPS_INIT))
 		err = cma_ibcm_local_qp_attr(id, attr, mask);
 	else if (id->abandoned || ib_cm_init_qp_attr(id->lower, attr, mask))
 		err = cma_blame(id, KCMA_REASON_WRONG_STATE, -EINVAL);

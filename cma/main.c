@@ -8,6 +8,7 @@
 #include "listen.h"
 #include "main.h"
 #include "net.h"
+#include "pace.h"
 #include "restrack.h"
 #include "watch.h"
 
@@ -21,6 +22,7 @@ static const struct cma_part {
 	{ cma_watch_init, cma_watch_exit },
 	{ cma_listen_table_init, cma_listen_table_exit },
 	{ cma_ib_init, cma_ib_exit },
+	{ cma_pace_init, cma_pace_exit },
 	{ cma_destroy_init, cma_destroy_exit },
 	{ cma_event_init, cma_event_exit },
 	{ cma_hotplug_init, cma_hotplug_exit },
