@@ -60,6 +60,8 @@ static bool ucma_event_has_param(const struct rdma_cm_event *event)
 	case RDMA_CM_EVENT_ROUTE_RESOLVED:
 	case RDMA_CM_EVENT_DISCONNECTED:
 	case RDMA_CM_EVENT_TIMEWAIT_EXIT:
+	case RDMA_CM_EVENT_ADDR_CHANGE:
+	case RDMA_CM_EVENT_DEVICE_REMOVAL:
 		return false;
 	default:
 		return memchr_inv(&event->param, 0, sizeof(event->param));
@@ -73,7 +75,7 @@ static struct ucma_event *ucma_event_from(struct ucma_context *ctx, struct rdma_
 
 	if (!ucma_event_has_param(event))
 		queued = ucma_event_alloc(ctx, event->event, event->status, NULL, 0, gfp);
-	else if (cm_id->qp_type == IB_QPT_UD)
+	else if (ctx->cm_id->qp_type == IB_QPT_UD)	/* for a request, the listener's */
 		queued = ucma_event_from_ud(ctx, cm_id->device, event, gfp);
 	else
 		queued = ucma_event_from_conn(ctx, event, gfp);
@@ -171,7 +173,8 @@ int ucma_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *event)
 
 int __init ucma_handler_init(void)
 {
-	ucma_closer_wq = alloc_workqueue("rdma_ucm_close", WQ_UNBOUND, 0);
+	/* Bound, so that a removal's many closers share a thread until one has to wait. */
+	ucma_closer_wq = alloc_workqueue("rdma_ucm_close", 0, 0);
 	return ucma_closer_wq ? 0 : -ENOMEM;
 }
 
