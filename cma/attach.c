@@ -243,9 +243,17 @@ int cma_attach_for_gid(struct cma_id *id)
 	return cma_link_from_addr(id, &src);
 }
 
-/* Device, GID and subscriptions are dropped together. */
+/* The device goes together with all that was learnt through it. */
 void cma_detach(struct cma_id *id)
 {
+	struct rdma_route *route = &id->pub.route;
+
+	if (route->path_rec) {
+		kfree(route->path_rec);
+		kfree(route->path_rec_inbound);
+		kfree(route->path_rec_outbound);
+	}
+	kvfree(id->services);
 	cma_unwatch(&id->neigh_watcher);
 	cma_unwatch(&id->netdev_watcher);
 	cma_dev_detach(id);

@@ -20,6 +20,10 @@ static void cma_release_lower(struct cma_id *id)
 	struct cma_dev_port *port;
 	void *lower;
 
+	/* A dead or abandoned id never gains one. */
+	if (!READ_ONCE(id->lower))
+		return;
+
 	mutex_lock(&id->op_mutex);
 	lower = id->lower;
 	port = id->dev_port;
@@ -45,11 +49,13 @@ static void cma_teardown_finish(struct cma_id *id)
 	cma_mcast_leave_all(id);
 
 	/* The port goes first: it is free by the time a device's removal returns. */
-	mutex_lock(&id->op_mutex);
-	cma_tcp_port_release(id);
-	cma_port_release(id);
-	cma_detach(id);
-	mutex_unlock(&id->op_mutex);
+	if (id->port_space || id->dev_port) {
+		mutex_lock(&id->op_mutex);
+		cma_tcp_port_release(id);
+		cma_port_release(id);
+		cma_detach(id);
+		mutex_unlock(&id->op_mutex);
+	}
 
 	put_net(cma_id_net(id));
 	cma_id_put(id);
@@ -94,7 +100,7 @@ void cma_abandon(struct cma_id *id)
 
 static bool cma_release_would_deadlock(struct cma_id *id, enum cma_origin origin)
 {
-	if (!id->lower)
+	if (!READ_ONCE(id->lower))
 		return false;
 	return origin == CMA_FROM_LOWER ||
 	       (cma_protocol(id)->in_callback && cma_protocol(id)->in_callback());
@@ -108,21 +114,21 @@ static bool cma_release_would_deadlock(struct cma_id *id, enum cma_origin origin
  */
 void cma_teardown(struct cma_id *id, enum cma_origin origin)
 {
-	bool defer;
-
 	WARN_ON(id->state != CMA_ST_DESTROYING);
 	cma_id_unpublish(id);
 
-	mutex_lock(&id->op_mutex);
-	defer = cma_release_would_deadlock(id, origin);
-	if (defer) {
-		id->teardown_deferred = true;
-		cma_reaper_schedule(id);
-	}
-	mutex_unlock(&id->op_mutex);
-
-	if (!defer)
+	if (!cma_release_would_deadlock(id, origin)) {
 		cma_teardown_finish(id);
+		return;
+	}
+
+	/* The worker may drop the id's own reference before our unlock returns. */
+	cma_id_get(id);
+	mutex_lock(&id->op_mutex);
+	id->teardown_deferred = true;
+	cma_reaper_schedule(id);
+	mutex_unlock(&id->op_mutex);
+	cma_id_put(id);
 }
 
 void rdma_destroy_id(struct rdma_cm_id *cm_id)

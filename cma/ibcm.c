@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Connections over ib_cm, which InfiniBand and RoCE share. */
 #include <kcma/sdp.h>
+#include <linux/random.h>
 #include <rdma/ib_cache.h>
 
 #include "ibcm.h"
@@ -36,6 +37,16 @@ void cma_ibcm_ask_for_time(struct cma_id *id)
 	ib_send_cm_mra(id->lower, CMA_MRA_SERVICE_TIMEOUT | IB_CM_MRA_FLAG_DELAY, NULL, 0);
 }
 
+/* Drawn when it is first needed, since many ids never connect. */
+static u32 cma_ibcm_psn(struct cma_id *id)
+{
+	lockdep_assert_held(&id->op_mutex);
+	if (!id->has_psn)
+		id->psn = get_random_u32() & GENMASK(23, 0);
+	id->has_psn = true;
+	return id->psn;
+}
+
 /* The path is read only now: RDS changes its SL after the route is resolved. */
 static int cma_ibcm_send_req(struct cma_id *id, struct ib_cm_id *lower,
 			     const struct rdma_conn_param *param)
@@ -51,7 +62,7 @@ static int cma_ibcm_send_req(struct cma_id *id, struct ib_cm_id *lower,
 		.service_id		= cma_wire_service_id(id->pub.ps, cma_dst(id)),
 		.qp_num			= id->qp_num,
 		.qp_type		= id->pub.qp_type,
-		.starting_psn		= id->psn,
+		.starting_psn		= cma_ibcm_psn(id),
 		.private_data		= data,
 		.responder_resources	= param->responder_resources,
 		.initiator_depth	= param->initiator_depth,
@@ -101,7 +112,7 @@ static int cma_ibcm_send_rep(struct cma_id *id, const struct rdma_conn_param *pa
 {
 	struct ib_cm_rep_param rep = {
 		.qp_num			= id->qp_num,
-		.starting_psn		= id->psn,
+		.starting_psn		= cma_ibcm_psn(id),
 		.private_data		= param->private_data,
 		.private_data_len	= param->private_data_len,
 		.responder_resources	= param->responder_resources,
@@ -196,7 +207,7 @@ static int cma_ibcm_init_qp_attr(struct cma_id *id, struct ib_qp_attr *attr, int
 		err = 0;
 
 	if (attr->qp_state == IB_QPS_RTR)
-		attr->rq_psn = id->psn;
+		attr->rq_psn = cma_ibcm_psn(id);
 	return err;
 }
 

@@ -140,11 +140,11 @@ static int cma_ibcm_request_adopt(struct cma_request *request, struct cma_id *ch
 	} else if (r->req || !cma_addr_is_wildcard(cma_src(child))) {
 		err = cma_link_from_addr(child, cma_src(child));
 	}
+	err = err ?: cma_attach_by_link(child, cma_src(child), r->port->dev, r->port->num);
 	if (!err && r->req) {
 		rdma_addr_set_dgid(link, &r->req->primary_path->dgid);
 		err = cma_id_set_paths(child, r->req->primary_path, r->req->alternate_path);
 	}
-	err = err ?: cma_attach_by_link(child, cma_src(child), r->port->dev, r->port->num);
 	if (err)
 		return err;
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The id itself: its memory, its place in its namespace, and its state. */
 #include <kcma/compat.h>
-#include <linux/random.h>
 #include <linux/slab.h>
 
 #include "id.h"
@@ -26,7 +25,6 @@ struct cma_id *cma_id_alloc(struct net *net, enum rdma_ucm_port_space ps, enum i
 	cma_link(id)->net = get_net(net);
 	id->created = jiffies;
 	id->state_changed = id->created;
-	id->psn = get_random_u32() & GENMASK(23, 0);
 	refcount_set(&id->refs, 1);
 	spin_lock_init(&id->lock);
 	mutex_init(&id->handler_mutex);
@@ -39,15 +37,9 @@ struct cma_id *cma_id_alloc(struct net *net, enum rdma_ucm_port_space ps, enum i
 
 void cma_id_put(struct cma_id *id)
 {
-	struct rdma_route *route = &id->pub.route;
-
 	if (!refcount_dec_and_test(&id->refs))
 		return;
 
-	kfree(route->path_rec);
-	kfree(route->path_rec_inbound);
-	kfree(route->path_rec_outbound);
-	kvfree(id->services);
 	mutex_destroy(&id->op_mutex);
 	mutex_destroy(&id->handler_mutex);
 	kmem_cache_free(cma_id_cache, id);
@@ -143,7 +135,7 @@ void cma_id_set_lower(struct cma_id *id, void *lower)
 {
 	lockdep_assert_held(&id->op_mutex);
 	spin_lock_irq(&id->lock);
-	id->lower = lower;
+	WRITE_ONCE(id->lower, lower);
 	spin_unlock_irq(&id->lock);
 }
 

@@ -147,6 +147,7 @@ struct cma_id {
 	struct cma_u8_option afonly;		/* under @lock alone */
 	bool reuseaddr;				/* under @lock alone */
 	bool connect_timeout_set;
+	bool has_psn;
 	bool srq;
 	bool deadline_armed;
 	bool abandoned;				/* we gave up on @lower */

@@ -61,18 +61,15 @@ static int cma_request_announce(struct cma_request *request, struct cma_id *chil
  * -ENOMEM there means "let the peer retry". Once the consumer has answered, the
  * lower id may have more callbacks coming, and is ours to destroy.
  */
-static int cma_request_settle(struct cma_request *request, struct cma_id *child, int verdict)
+static int cma_request_condemn(struct cma_id *child, int verdict)
 {
 	bool unanswered;
 
 	mutex_lock(&child->op_mutex);
 	unanswered = child->state == CMA_ST_IDLE || child->state == CMA_ST_REQUEST_RECEIVED;
-	if (verdict)
-		cma_id_apply(child, CMA_IN_DESTROY);
-	if (unanswered && verdict)
+	cma_id_apply(child, CMA_IN_DESTROY);
+	if (unanswered)
 		cma_id_set_lower(child, NULL);
-	else if (unanswered && request->hold)
-		request->hold(child);
 	mutex_unlock(&child->op_mutex);
 	return unanswered ? verdict : 0;
 }
@@ -104,7 +101,7 @@ static struct cma_id *cma_request_spawn(struct cma_request *request, struct cma_
 int cma_request_offer(struct cma_request *request, struct cma_id *listener)
 {
 	struct cma_id *child;
-	int verdict, result;
+	int verdict, result = 0;
 
 	mutex_lock(&listener->handler_mutex);
 	child = cma_request_spawn(request, listener);
@@ -117,9 +114,13 @@ int cma_request_offer(struct cma_request *request, struct cma_id *listener)
 	cma_id_get(child);
 	mutex_lock_nested(&child->handler_mutex, SINGLE_DEPTH_NESTING);
 	verdict = cma_request_announce(request, child);
-	result = cma_request_settle(request, child, verdict);
-	if (verdict)
+	if (verdict) {
+		result = cma_request_condemn(child, verdict);
 		cma_failure_share(listener, child);
+	} else if (request->hold && READ_ONCE(child->state) == CMA_ST_REQUEST_RECEIVED) {
+		/* No mutex here: it would yield to the reader just woken, who needs our locks. */
+		request->hold(child);
+	}
 	mutex_unlock(&child->handler_mutex);
 	mutex_unlock(&listener->handler_mutex);
 

@@ -60,3 +60,12 @@ int ucma_reply(struct ucma_call *call, u64 to, const void *reply, size_t size)
 		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -EFAULT);
 	return 0;
 }
+
+/* For the replies that are a handle or a count and nothing else. */
+int ucma_reply_u32(struct ucma_call *call, u64 to, u32 value)
+{
+	ucma_unlock(call);
+	if (put_user(value, (u32 __user *)u64_to_user_ptr(to)))
+		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -EFAULT);
+	return 0;
+}

@@ -56,6 +56,7 @@ int ucma_lock(struct ucma_call *call, struct ucma_file *owner, unsigned int need
 int ucma_acquire(struct ucma_call *call, u32 handle, unsigned int needs);
 void ucma_unlock(struct ucma_call *call);
 int ucma_reply(struct ucma_call *call, u64 to, const void *reply, size_t size);
+int ucma_reply_u32(struct ucma_call *call, u64 to, u32 value);
 
 static inline int ucma_bad_argument(struct ucma_call *call)
 {

@@ -23,7 +23,6 @@ int ucma_create_id(struct ucma_call *call)
 {
 	const struct rdma_ucm_create_id *cmd = &call->body.create_id;
 	int qp_type = ucma_choose_qp_type(cmd);
-	struct rdma_ucm_create_id_resp resp;
 	struct ucma_context *ctx;
 	struct rdma_cm_id *cm_id;
 	int err;
@@ -44,8 +43,7 @@ int ucma_create_id(struct ucma_call *call)
 	err = PTR_ERR_OR_ZERO(cm_id);
 	if (!err) {
 		ucma_context_bind_id(ctx, cm_id);
-		resp.id = ctx->handle;
-		err = ucma_reply(call, cmd->response, &resp, sizeof(resp));
+		err = ucma_reply_u32(call, cmd->response, ctx->handle);
 	}
 	if (err) {
 		mutex_lock(&ctx->mutex);
@@ -59,14 +57,12 @@ int ucma_create_id(struct ucma_call *call)
 int ucma_destroy_id(struct ucma_call *call)
 {
 	const struct rdma_ucm_destroy_id *cmd = &call->body.destroy_id;
-	struct rdma_ucm_destroy_id_resp resp;
 	int err = ucma_acquire(call, cmd->id, UCMA_ANY_CONTEXT);
 
 	if (err)
 		return err;
 	call->locked = false;
-	resp.events_reported = ucma_context_destroy(call->ctx);
-	return ucma_reply(call, cmd->response, &resp, sizeof(resp));
+	return ucma_reply_u32(call, cmd->response, ucma_context_destroy(call->ctx));
 }
 
 static int ucma_migrate_from(struct ucma_call *call, struct ucma_file *from, u32 *reported)
@@ -91,18 +87,18 @@ static int ucma_migrate_from(struct ucma_call *call, struct ucma_file *from, u32
 int ucma_migrate_id(struct ucma_call *call)
 {
 	const struct rdma_ucm_migrate_id *cmd = &call->body.migrate_id;
-	struct rdma_ucm_migrate_resp resp = {};
 	struct fd from = fdget(cmd->fd);
+	u32 reported = 0;
 	int err;
 
 	if (!fd_file(from))
 		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -ENOENT);
 	if (fd_file(from)->f_op == call->filp->f_op)
-		err = ucma_migrate_from(call, fd_file(from)->private_data, &resp.events_reported);
+		err = ucma_migrate_from(call, fd_file(from)->private_data, &reported);
 	else
 		err = ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -EINVAL);
 	fdput(from);
-	return err ?: ucma_reply(call, cmd->response, &resp, sizeof(resp));
+	return err ?: ucma_reply_u32(call, cmd->response, reported);
 }
 
 int ucma_get_event(struct ucma_call *call)

@@ -32,8 +32,8 @@ static int ucma_join(struct ucma_call *call, u32 handle, void *addr, u8 join_sta
 		     u64 response)
 {
 	int err = ucma_acquire(call, handle, UCMA_NEEDS_DEVICE | UCMA_RAISES_EVENT);
-	struct rdma_ucm_create_id_resp resp;
 	struct ucma_group *group;
+	u32 group_handle;
 
 	if (err)
 		return err;
@@ -47,10 +47,10 @@ static int ucma_join(struct ucma_call *call, u32 handle, void *addr, u8 join_sta
 		return err;
 	}
 
-	resp.id = group->handle;
-	err = ucma_reply(call, response, &resp, sizeof(resp));
+	group_handle = group->handle;
+	err = ucma_reply_u32(call, response, group_handle);
 	if (err)
-		ucma_undo_join(call, resp.id);
+		ucma_undo_join(call, group_handle);
 	return err;
 }
 
@@ -81,7 +81,6 @@ int ucma_join_mcast(struct ucma_call *call)
 int ucma_leave_mcast(struct ucma_call *call)
 {
 	const struct rdma_ucm_destroy_id *cmd = &call->body.destroy_id;
-	struct rdma_ucm_destroy_id_resp resp;
 	struct ucma_group *group;
 	int err;
 
@@ -95,6 +94,5 @@ int ucma_leave_mcast(struct ucma_call *call)
 	group = ucma_group_find(call->ctx, cmd->id);
 	if (!group)
 		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -ENOENT);
-	resp.events_reported = ucma_leave(group);
-	return ucma_reply(call, cmd->response, &resp, sizeof(resp));
+	return ucma_reply_u32(call, cmd->response, ucma_leave(group));
 }

@@ -13,7 +13,7 @@
  */
 static int ucma_read_one(struct ucma_file *file, void __user *buf, size_t size)
 {
-	struct rdma_ucm_event_resp resp;
+	struct rdma_ucm_event_resp resp __uninitialized;
 	struct ucma_event *event;
 	int err;
 
