@@ -76,7 +76,8 @@ class Runner:
         with slots(len(guests)):
             for _ in range(BOOT_ATTEMPTS):
                 shutil.rmtree(logs, ignore_errors=True)
-                self.attend(run, guests)
+                if not self.interrupted:
+                    self.attend(run, guests)
                 if not any(guest.hit_qemu_bug() for guest in guests):
                     break
         total = Verdict()
