@@ -54,8 +54,7 @@ deb: ## build the Debian packages into dist/
 		'apt-get update -qq && apt-get build-dep -qy --no-install-recommends .'
 	rm -rf build/deb dist
 	mkdir -p build/deb/kcma dist
-	cp -r Makefile Kbuild $(wildcard *.md) Documentation cma debian host include scripts \
-		shim ucma build/deb/kcma
+	cp -r Makefile Kbuild Documentation cma debian host include scripts shim ucma build/deb/kcma
 	cd build/deb/kcma && MAKEFLAGS= DEB_BUILD_OPTIONS=noautodbgsym \
 		dpkg-buildpackage --build=binary --no-sign
 	cp build/deb/*.deb dist
