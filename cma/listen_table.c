@@ -13,6 +13,7 @@ static const struct rhashtable_params cma_listen_params = {
 	.head_offset		= offsetof(struct cma_listener, hash),
 	.key_offset		= offsetof(struct cma_listener, key),
 	.key_len		= sizeof(struct cma_listen_key),
+	.min_size		= 256,
 	.automatic_shrinking	= true,
 };
 

@@ -41,7 +41,7 @@ static int __net_init cma_net_create(struct net *net)
 
 	for (i = 0; i < CMA_SPACE_COUNT; i++) {
 		mutex_init(&cnet->spaces[i].lock);
-		xa_init_flags(&cnet->spaces[i].ports, XA_FLAGS_ALLOC);
+		xa_init(&cnet->spaces[i].blocks);
 	}
 	spin_lock_init(&cnet->roster_lock);
 	INIT_LIST_HEAD(&cnet->roster);
@@ -70,8 +70,10 @@ static void __net_exit cma_net_destroy(struct net *net)
 	unsigned int i;
 
 	WARN_ON(cnet->id_count);
-	for (i = 0; i < CMA_SPACE_COUNT; i++)
-		WARN_ON(!xa_empty(&cnet->spaces[i].ports));
+	for (i = 0; i < CMA_SPACE_COUNT; i++) {
+		WARN_ON(!xa_empty(&cnet->spaces[i].blocks));
+		bitmap_free(cnet->spaces[i].held);
+	}
 
 	unregister_net_sysctl_table(cnet->sysctl_header);
 	cma_failure_ring_free(cnet->failures);

@@ -20,8 +20,9 @@ enum cma_space_index {
 };
 
 struct cma_port_space {
-	struct mutex lock;	/* the ports and their lists of holders */
-	struct xarray ports;
+	struct mutex lock;	/* all of it, and the ports' lists of holders */
+	struct xarray blocks;
+	unsigned long *held;	/* a bit for each port; allocated by the first bind */
 	u16 last_chosen;
 };
 

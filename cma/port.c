@@ -16,6 +16,9 @@ struct cma_port_holders {
 	struct hlist_head reusing;
 };
 
+/* Ports are kept in blocks, so that most binds allocate nothing. */
+#define CMA_PORT_BLOCK 32
+
 /* Returns 0, or the errno with which binding @a fails while @b has the port. */
 int cma_port_conflict(const struct cma_port_claim *a, const struct cma_port_claim *b)
 {
@@ -94,71 +97,64 @@ static int cma_port_test(const struct cma_port_test *test, struct cma_port_holde
 	return cma_port_test_list(test, &holders->reusing);
 }
 
-static void cma_port_hold(struct cma_port_space *space, struct cma_port_holders *holders,
-			  struct cma_id *id, u16 port)
+/* NULL if no port of its block is held. */
+static struct cma_port_holders *cma_port_holders(struct cma_port_space *space, u16 port)
 {
-	union cma_addr src = *cma_src(id);
+	struct cma_port_holders *block = xa_load(&space->blocks, port / CMA_PORT_BLOCK);
 
 	lockdep_assert_held(&space->lock);
-	hlist_add_head(&id->port_link,
-		       READ_ONCE(id->reuseaddr) ? &holders->reusing : &holders->exclusive);
-	id->port_space = space;
-	id->port = port;
-	cma_addr_set_port(&src, port);
-	cma_id_set_addrs(id, &src, NULL);
+	return block ? &block[port % CMA_PORT_BLOCK] : NULL;
 }
 
-/* Takes the lowest unused port from @low to @high, or returns -EBUSY. */
-static int cma_port_take_unused(struct cma_port_space *space, struct cma_id *id, u32 low, u32 high)
+static struct cma_port_holders *cma_port_add_block(struct cma_port_space *space, u16 port)
 {
-	struct cma_port_holders *holders;
-	u32 port;
-	int err;
+	struct cma_port_holders *block = kcalloc(CMA_PORT_BLOCK, sizeof(*block), GFP_KERNEL);
 
-	if (low > high)
-		return -EBUSY;
-	holders = kzalloc(sizeof(*holders), GFP_KERNEL);
-	if (!holders)
-		return -ENOMEM;
-
-	err = xa_alloc(&space->ports, &port, holders, XA_LIMIT(low, high), GFP_KERNEL);
-	if (err)
-		kfree(holders);
-	else
-		cma_port_hold(space, holders, id, port);
-	return err;
+	if (block && !xa_err(xa_store(&space->blocks, port / CMA_PORT_BLOCK, block, GFP_KERNEL)))
+		return &block[port % CMA_PORT_BLOCK];
+	kfree(block);
+	return NULL;
 }
 
-/* Takes @port if it is unused or @test passes. */
+/* Takes @port if @test passes, as it does for one that nobody holds. */
 static int cma_port_take(struct cma_port_space *space, const struct cma_port_test *test, u16 port)
 {
-	struct cma_port_holders *holders = xa_load(&space->ports, port);
+	struct cma_port_holders *holders;
+	struct cma_id *id = test->id;
 	int err;
 
-	if (!holders)
-		return cma_port_take_unused(space, test->id, port, port);
+	holders = cma_port_holders(space, port) ?: cma_port_add_block(space, port);
+	err = holders ? cma_port_test(test, holders) : -ENOMEM;
+	if (err)
+		return err;
 
-	err = cma_port_test(test, holders);
-	if (!err)
-		cma_port_hold(space, holders, test->id, port);
-	return err;
-}
+	hlist_add_head(&id->port_link,
+		       READ_ONCE(id->reuseaddr) ? &holders->reusing : &holders->exclusive);
+	__set_bit(port, space->held);
+	id->port_space = space;
+	id->port = port;
 
-/* The port that was chosen last is passed over, since its connection may linger. */
-static int cma_port_take_unused_fresh(struct cma_port_space *space, struct cma_id *id, u32 low,
-				      u32 high)
-{
-	u32 last = space->last_chosen;
-	int err;
-
-	if (last < low || last > high)
-		return cma_port_take_unused(space, id, low, high);
-	err = cma_port_take_unused(space, id, low, last - 1);
-	return err == -EBUSY ? cma_port_take_unused(space, id, last + 1, high) : err;
+	spin_lock_irq(&id->lock);
+	cma_addr_set_port(cma_src(id), port);
+	spin_unlock_irq(&id->lock);
+	return 0;
 }
 
 /*
- * A random port will nearly always do. Failing that, the table finds an unused
+ * The first port from @low to @high that nobody holds, or 0. The one that was
+ * chosen last is passed over, since its connection may linger.
+ */
+static u16 cma_port_find_unheld(struct cma_port_space *space, u32 low, u32 high)
+{
+	u32 port = find_next_zero_bit(space->held, high + 1, low);
+
+	if (port == space->last_chosen)
+		port = find_next_zero_bit(space->held, high + 1, port + 1);
+	return port <= high ? port : 0;
+}
+
+/*
+ * A random port will nearly always do. Failing that, the bitmap gives an unheld
  * one at once; only a range that is quite full is searched for one to share.
  */
 static int cma_port_take_ephemeral(struct cma_port_space *space, struct cma_id *id)
@@ -186,11 +182,10 @@ static int cma_port_take_ephemeral(struct cma_port_space *space, struct cma_id *
 			cond_resched();
 			continue;
 		}
-		err = cma_port_take_unused_fresh(space, id, port + 1, high);
-		if (err == -EBUSY)
-			err = cma_port_take_unused_fresh(space, id, low, port - 1);
-		if (err != -EBUSY)
-			return err;
+		port = cma_port_find_unheld(space, port + 1, high) ?:
+		       cma_port_find_unheld(space, low, port);
+		if (port)
+			return cma_port_take(space, &test, port);
 	}
 	return -EADDRNOTAVAIL;
 }
@@ -265,7 +260,11 @@ int cma_port_acquire(struct cma_id *id, const struct cma_id *predecessor)
 		return cma_blame(id, KCMA_REASON_PORT_PRIVILEGED, -EACCES);
 
 	mutex_lock(&space->lock);
-	if (port) {
+	if (!space->held)
+		space->held = bitmap_zalloc(U16_MAX + 1, GFP_KERNEL);
+	if (!space->held) {
+		err = -ENOMEM;
+	} else if (port) {
 		err = cma_port_take(space, &test, port);
 	} else {
 		err = cma_port_take_ephemeral(space, id);
@@ -298,7 +297,7 @@ int cma_port_make_exclusive(struct cma_id *id, const struct cma_id *predecessor)
 	test.claim.reuseaddr = false;
 
 	mutex_lock(&space->lock);
-	holders = xa_load(&space->ports, id->port);
+	holders = cma_port_holders(space, id->port);
 	err = cma_port_test(&test, holders);
 	if (!err) {
 		spin_lock_irq(&id->lock);
@@ -313,6 +312,7 @@ int cma_port_make_exclusive(struct cma_id *id, const struct cma_id *predecessor)
 
 void cma_port_release(struct cma_id *id)
 {
+	u32 first = round_down(id->port, CMA_PORT_BLOCK);
 	struct cma_port_space *space = id->port_space;
 	struct cma_port_holders *holders;
 
@@ -322,9 +322,11 @@ void cma_port_release(struct cma_id *id)
 
 	mutex_lock(&space->lock);
 	hlist_del(&id->port_link);
-	holders = xa_load(&space->ports, id->port);
+	holders = cma_port_holders(space, id->port);
 	if (hlist_empty(&holders->exclusive) && hlist_empty(&holders->reusing))
-		kfree(xa_erase(&space->ports, id->port));
+		__clear_bit(id->port, space->held);
+	if (find_next_bit(space->held, first + CMA_PORT_BLOCK, first) == first + CMA_PORT_BLOCK)
+		kfree(xa_erase(&space->blocks, id->port / CMA_PORT_BLOCK));
 	mutex_unlock(&space->lock);
 	id->port_space = NULL;
 }

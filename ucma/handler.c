@@ -10,6 +10,8 @@
 
 #include "ucma.h"
 
+#define UCMA_PARAM_SIZE sizeof_field(struct rdma_ucm_event_resp, param)
+
 struct ucma_closer {
 	struct work_struct work;
 	struct ucma_context *context;
@@ -17,40 +19,29 @@ struct ucma_closer {
 
 static struct workqueue_struct *ucma_closer_wq;
 
-static struct ucma_event *ucma_event_from_conn(struct ucma_context *ctx,
-					       const struct rdma_cm_event *event, gfp_t gfp)
+static void ucma_copy_conn(struct rdma_ucm_conn_param *to, const struct rdma_conn_param *from)
 {
-	const struct rdma_conn_param *from = &event->param.conn;
-	struct rdma_ucm_conn_param conn = {
-		.qp_num			= from->qp_num,
-		.private_data_len	= from->private_data_len,
-		.srq			= from->srq,
-		.responder_resources	= from->responder_resources,
-		.initiator_depth	= from->initiator_depth,
-		.flow_control		= from->flow_control,
-		.retry_count		= from->retry_count,
-		.rnr_retry_count	= from->rnr_retry_count,
-	};
-
 	if (from->private_data_len)
-		memcpy(conn.private_data, from->private_data, from->private_data_len);
-	return ucma_event_alloc(ctx, event->event, event->status, &conn, sizeof(conn), gfp);
+		memcpy(to->private_data, from->private_data, from->private_data_len);
+	to->private_data_len = from->private_data_len;
+	to->qp_num = from->qp_num;
+	to->srq = from->srq;
+	to->responder_resources = from->responder_resources;
+	to->initiator_depth = from->initiator_depth;
+	to->flow_control = from->flow_control;
+	to->retry_count = from->retry_count;
+	to->rnr_retry_count = from->rnr_retry_count;
 }
 
-static struct ucma_event *ucma_event_from_ud(struct ucma_context *ctx, struct ib_device *device,
-					     struct rdma_cm_event *event, gfp_t gfp)
+static void ucma_copy_ud(struct rdma_ucm_ud_param *to, struct rdma_ud_param *from,
+			 struct ib_device *device)
 {
-	struct rdma_ud_param *from = &event->param.ud;
-	struct rdma_ucm_ud_param ud = {
-		.qp_num			= from->qp_num,
-		.qkey			= from->qkey,
-		.private_data_len	= from->private_data_len,
-	};
-
-	ib_copy_ah_attr_to_user(device, &ud.ah_attr, &from->ah_attr);
 	if (from->private_data_len)
-		memcpy(ud.private_data, from->private_data, from->private_data_len);
-	return ucma_event_alloc(ctx, event->event, event->status, &ud, sizeof(ud), gfp);
+		memcpy(to->private_data, from->private_data, from->private_data_len);
+	to->private_data_len = from->private_data_len;
+	to->qp_num = from->qp_num;
+	to->qkey = from->qkey;
+	ib_copy_ah_attr_to_user(device, &to->ah_attr, &from->ah_attr);
 }
 
 static bool ucma_event_has_param(const struct rdma_cm_event *event)
@@ -71,16 +62,19 @@ static bool ucma_event_has_param(const struct rdma_cm_event *event)
 static struct ucma_event *ucma_event_from(struct ucma_context *ctx, struct rdma_cm_id *cm_id,
 					  struct rdma_cm_event *event, gfp_t gfp)
 {
+	size_t size = ucma_event_has_param(event) ? UCMA_PARAM_SIZE : 0;
 	struct ucma_event *queued;
 
-	if (!ucma_event_has_param(event))
-		queued = ucma_event_alloc(ctx, event->event, event->status, NULL, 0, gfp);
-	else if (ctx->cm_id->qp_type == IB_QPT_UD)	/* for a request, the listener's */
-		queued = ucma_event_from_ud(ctx, cm_id->device, event, gfp);
-	else
-		queued = ucma_event_from_conn(ctx, event, gfp);
-	if (queued)
-		queued->ece = event->ece;
+	queued = ucma_event_alloc(ctx, event->event, event->status, NULL, size, gfp);
+	if (!queued)
+		return NULL;
+
+	queued->ece = event->ece;
+	/* For a request, librdmacm goes by the listener's type and not the child's. */
+	if (size && ctx->cm_id->qp_type == IB_QPT_UD)
+		ucma_copy_ud((void *)queued->param, &event->param.ud, cm_id->device);
+	else if (size)
+		ucma_copy_conn((void *)queued->param, &event->param.conn);
 	return queued;
 }
 

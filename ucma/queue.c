@@ -17,7 +17,10 @@ bool ucma_queue_is_full(const struct ucma_file *file)
 	return READ_ONCE(file->event_count) >= READ_ONCE(ucma_max_events_per_file);
 }
 
-/* The event is charged to the cgroup that opened the file, whoever raises it. */
+/*
+ * Without @param, the caller fills in the @size bytes. The event is charged to
+ * the cgroup that opened the file, whoever raises it.
+ */
 struct ucma_event *ucma_event_alloc(struct ucma_context *ctx, u32 type, u32 status,
 				    const void *param, size_t size, gfp_t gfp)
 {
@@ -35,7 +38,7 @@ struct ucma_event *ucma_event_alloc(struct ucma_context *ctx, u32 type, u32 stat
 	event->event = type;
 	event->status = status;
 	event->param_size = size;
-	if (size)
+	if (param)
 		memcpy(event->param, param, size);
 	return event;
 }

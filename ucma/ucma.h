@@ -72,7 +72,7 @@ struct ucma_event {
 	u32 status;
 	struct rdma_ucm_ece ece;
 	u32 param_size;
-	u8 param[];
+	u8 param[] __aligned(8);
 };
 
 extern const struct file_operations ucma_file_ops;
