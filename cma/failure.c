@@ -41,61 +41,70 @@ enum kcma_reason cma_take_blame(struct cma_id *id, int error)
 static void cma_failure_name_task(struct cma_summary *summary, struct task_struct *task)
 {
 	summary->pid = get_task_pid(task, PIDTYPE_TGID);
-	memcpy(summary->owner, task->comm, TASK_COMM_LEN - 1);
+	memcpy(summary->owner, task->comm, TASK_COMM_LEN);
+	summary->owner[TASK_COMM_LEN - 1] = 0;
 }
 
 /* The id must still be published, which keeps its owner alive. */
 void cma_failure_summarise(struct cma_id *id, struct cma_summary *summary)
 {
 	lockdep_assert_held(&id->lock);
-	*summary = (struct cma_summary) {
-		.number	= id->roster.number,
-		.uid	= id->uid,
-		.ps	= id->pub.ps,
-		.kernel	= !id->res.user,
-		.src	= *cma_src(id),
-		.dst	= *cma_dst(id),
-	};
+	summary->number = id->roster.number;
+	summary->uid = id->uid;
+	summary->ps = id->pub.ps;
+	summary->kernel = !id->res.user;
+	summary->src = *cma_src(id);
+	summary->dst = *cma_dst(id);
+	summary->pid = NULL;
 	if (id->res.user)
 		cma_failure_name_task(summary, id->res.task);
 	else
 		strscpy(summary->owner, id->res.kern_name, sizeof(summary->owner));
-	if (id->pub.device)
-		strscpy(summary->dev, id->pub.device->name, sizeof(summary->dev));
+	strscpy(summary->dev, id->pub.device ? id->pub.device->name : "", sizeof(summary->dev));
+}
+
+/* Counts the failure, and returns its entry for the caller to say whose it is. */
+static struct cma_summary *cma_failure_enter(struct cma_net *cnet, u64 number, struct cma_why why)
+{
+	struct cma_failure_ring *ring = cnet->failures;
+	struct cma_failure *entry = &ring->entries[ring->total++ % CMA_FAILURE_RING_SIZE];
+
+	lockdep_assert_held(&ring->lock);
+	trace_kcma_failure(number, &why);
+	__this_cpu_inc(cnet->stats->reasons[why.reason]);
+	entry->time = ktime_get_real();
+	entry->why = why;
+	put_pid(entry->who.pid);
+	return &entry->who;
 }
 
 /* For a failure that belongs to no id. Takes over the reference to the pid. */
-void cma_failure_record_stray(struct net *net, struct cma_failure *failure)
+void cma_failure_record_stray(struct net *net, const struct cma_failure *failure)
 {
 	struct cma_net *cnet = cma_net(net);
-	struct cma_failure_ring *ring = cnet->failures;
 	unsigned long flags;
 
-	trace_kcma_failure(failure->who.number, &failure->why);
-	this_cpu_inc(cnet->stats->reasons[failure->why.reason]);
-	failure->time = ktime_get_real();
-
-	spin_lock_irqsave(&ring->lock, flags);
-	swap(ring->entries[ring->total % CMA_FAILURE_RING_SIZE], *failure);
-	ring->total++;
-	spin_unlock_irqrestore(&ring->lock, flags);
-	put_pid(failure->who.pid);
+	spin_lock_irqsave(&cnet->failures->lock, flags);
+	*cma_failure_enter(cnet, failure->who.number, failure->why) = failure->who;
+	spin_unlock_irqrestore(&cnet->failures->lock, flags);
 }
 
 void cma_failure_record(struct cma_id *id, enum kcma_step step, enum kcma_reason reason, int error)
 {
-	struct cma_failure failure = { .why = { .error = error, .reason = reason, .step = step } };
+	struct cma_why why = { .error = error, .reason = reason, .step = step };
+	struct cma_net *cnet = cma_net(cma_id_net(id));
 	unsigned long flags;
 
 	spin_lock_irqsave(&id->lock, flags);
 	/* Consumers tidy up after a failure with calls that no longer fit the state. */
 	if (reason != KCMA_REASON_WRONG_STATE || !id->why.reason ||
 	    id->why.reason == KCMA_REASON_WRONG_STATE)
-		id->why = failure.why;
-	cma_failure_summarise(id, &failure.who);
-	spin_unlock_irqrestore(&id->lock, flags);
+		id->why = why;
 
-	cma_failure_record_stray(cma_id_net(id), &failure);
+	spin_lock(&cnet->failures->lock);
+	cma_failure_summarise(id, cma_failure_enter(cnet, id->roster.number, why));
+	spin_unlock(&cnet->failures->lock);
+	spin_unlock_irqrestore(&id->lock, flags);
 }
 
 /* For a call that has no id yet. Without @module_name, it was the current task's. */

@@ -52,7 +52,7 @@ void cma_failure_summarise(struct cma_id *id, struct cma_summary *summary);
 void cma_failure_record(struct cma_id *id, enum kcma_step step, enum kcma_reason reason, int error);
 void cma_failure_record_caller(struct net *net, const char *module_name, enum kcma_step step,
 			       enum kcma_reason reason, int error);
-void cma_failure_record_stray(struct net *net, struct cma_failure *failure);
+void cma_failure_record_stray(struct net *net, const struct cma_failure *failure);
 void cma_failure_share(struct cma_id *id, struct cma_id *from);
 
 struct cma_failure_ring *cma_failure_ring_alloc(void);

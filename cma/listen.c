@@ -64,8 +64,8 @@ static void cma_listener_free(struct cma_id *id)
 
 static int cma_endpoint_open(struct cma_id *endpoint, struct cma_id *owner)
 {
-	return cma_listen_table_add(endpoint->listener) ?:
-	       cma_protocol(endpoint)->listen(endpoint, owner);
+	cma_listen_table_add(endpoint->listener);
+	return cma_protocol(endpoint)->listen(endpoint, owner);
 }
 
 /* Moves the endpoint to @unwanted, unless somebody else is destroying it. */

@@ -2,8 +2,6 @@
 #ifndef _CMA_LISTEN_H
 #define _CMA_LISTEN_H
 
-#include <linux/rhashtable-types.h>
-
 #include "device.h"
 
 struct cma_listen_key {
@@ -42,10 +40,9 @@ struct cma_listener {
 	struct cma_id *successor;	/* see cma_listen_predecessor(); a reference */
 
 	/* An endpoint's. The key and the filter never change. */
-	struct rhlist_head hash;
+	struct hlist_node hash;
 	struct cma_listen_key key;
 	struct cma_listen_filter filter;
-	bool hashed;
 	struct list_head link;		/* under the owner's op_mutex */
 
 	/* A wildcard's. */
@@ -70,7 +67,7 @@ void cma_listen_remove_endpoint(struct cma_id *endpoint);
 
 bool cma_listen_filter_accepts(const struct cma_listen_filter *filter,
 			       const struct cma_listen_target *target);
-int cma_listen_table_add(struct cma_listener *listener);
+void cma_listen_table_add(struct cma_listener *listener);
 void cma_listen_table_del(struct cma_listener *listener);
 struct cma_id *cma_listen_table_find(const struct cma_listen_target *target);
 int cma_listen_table_init(void);

@@ -4,20 +4,24 @@
  * many there are. The table holds only endpoints, and is read under RCU.
  */
 #include <kcma/compat.h>
-#include <linux/rhashtable.h>
+#include <linux/hashtable.h>
+#include <linux/jhash.h>
+#include <linux/random.h>
 
 #include "listen.h"
 #include "wire.h"
 
-static const struct rhashtable_params cma_listen_params = {
-	.head_offset		= offsetof(struct cma_listener, hash),
-	.key_offset		= offsetof(struct cma_listener, key),
-	.key_len		= sizeof(struct cma_listen_key),
-	.min_size		= 256,
-	.automatic_shrinking	= true,
-};
+/* A dozen to a bucket at 100,000 endpoints. Never resizing makes listening cheap. */
+static DEFINE_HASHTABLE(cma_listeners, 13);
+static DEFINE_SPINLOCK(cma_listeners_lock);
+static u32 cma_listen_seed __ro_after_init;
 
-static struct rhltable cma_listeners;
+static u32 cma_listen_hash(const struct cma_listen_key *key)
+{
+	return jhash_3words(hash32_ptr(key->net) + hash32_ptr(key->device),
+			    be64_to_cpu(key->service_id), ipv6_addr_hash(&key->ip),
+			    cma_listen_seed);
+}
 
 bool cma_listen_filter_accepts(const struct cma_listen_filter *filter,
 			       const struct cma_listen_target *target)
@@ -34,7 +38,7 @@ bool cma_listen_filter_accepts(const struct cma_listen_filter *filter,
 }
 EXPORT_SYMBOL_IF_KUNIT(cma_listen_filter_accepts);
 
-int cma_listen_table_add(struct cma_listener *listener)
+void cma_listen_table_add(struct cma_listener *listener)
 {
 	struct cma_id *owner = listener->owner;
 	const union cma_addr *src = cma_src(owner);
@@ -55,27 +59,29 @@ int cma_listen_table_add(struct cma_listener *listener)
 		.ifindex	= cma_link(owner)->bound_dev_if,
 	};
 
-	listener->hashed = !rhltable_insert(&cma_listeners, &listener->hash, cma_listen_params);
-	return listener->hashed ? 0 : -ENOMEM;
+	spin_lock(&cma_listeners_lock);
+	hash_add_rcu(cma_listeners, &listener->hash, cma_listen_hash(&listener->key));
+	spin_unlock(&cma_listeners_lock);
 }
 
+/* Harmless if the listener was never added. */
 void cma_listen_table_del(struct cma_listener *listener)
 {
-	if (listener->hashed)
-		rhltable_remove(&cma_listeners, &listener->hash, cma_listen_params);
-	listener->hashed = false;
+	spin_lock(&cma_listeners_lock);
+	hash_del_rcu(&listener->hash);
+	spin_unlock(&cma_listeners_lock);
 }
 
 /* One that is just starting or stopping is returned only if there is no other. */
 static struct cma_id *cma_listen_table_match(const struct cma_listen_key *key,
 					     const struct cma_listen_target *target)
 {
-	struct rhlist_head *list = rhltable_lookup(&cma_listeners, key, cma_listen_params), *pos;
 	struct cma_listener *listener;
 	struct cma_id *found = NULL;
 
-	rhl_for_each_entry_rcu(listener, pos, list, hash) {
-		if (!cma_listen_filter_accepts(&listener->filter, target))
+	hash_for_each_possible_rcu(cma_listeners, listener, hash, cma_listen_hash(key)) {
+		if (memcmp(&listener->key, key, sizeof(*key)) ||
+		    !cma_listen_filter_accepts(&listener->filter, target))
 			continue;
 		found = listener->owner;
 		if (READ_ONCE(found->state) == CMA_ST_LISTEN)
@@ -111,11 +117,12 @@ EXPORT_SYMBOL_IF_KUNIT(cma_listen_table_find);
 
 int __init cma_listen_table_init(void)
 {
-	return rhltable_init(&cma_listeners, &cma_listen_params);
+	cma_listen_seed = get_random_u32();
+	return 0;
 }
 
+/* Waits for the entries that are still to be freed. */
 void cma_listen_table_exit(void)
 {
 	rcu_barrier();
-	rhltable_destroy(&cma_listeners);
 }
