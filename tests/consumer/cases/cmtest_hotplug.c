@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Device removal and bond failover, as kernel consumers meet them. */
+#include <kcma/compat.h>
 #include "cmtest.h"
 #include "topology.h"
 
@@ -179,12 +180,15 @@ static void svcrdma_and_isert_listen_anew_inside_addr_change(void)
 	}
 }
 
+/* Where siw's GID is the MAC that it was made with, a bond with another has no device. */
+#define FOLLOWS_MAC (KCMA_IWARP_GID_HAS_NETDEV ? ON_SOFT : ON_ROCE)
+
 static const struct cmtest_case cases[] = {
 	CASE(removal_tells_each_id_once_and_waits_for_it, ON_SOFT),
 	CASE(iser_and_isert_finish_inside_device_removal, ON_SOFT),
 	CASE(wildcard_listener_serves_a_later_device_and_outlives_it, ON_SOFT),
 	CASE(failover_tells_the_ids_on_the_bond, ON_SOFT),
-	CASE(svcrdma_and_isert_listen_anew_inside_addr_change, ON_SOFT | OURS),
+	CASE(svcrdma_and_isert_listen_anew_inside_addr_change, FOLLOWS_MAC | OURS),
 };
 CMTEST_GROUP("hotplug", cases);
 

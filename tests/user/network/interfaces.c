@@ -46,7 +46,7 @@ TEST(a_source_in_a_vrf_is_routed_by_its_table)
 }
 
 /* siw's sockets know nothing of VRFs. */
-TEST(own_address_in_a_vrf_gets_the_request, .only = ROCE | OURS, .seconds = 8)
+TEST(own_address_in_a_vrf_gets_the_request, .only = ROCE | OURS)
 {
 	struct pair pair = pending_between(IN_VRF, IN_VRF);
 
@@ -54,7 +54,7 @@ TEST(own_address_in_a_vrf_gets_the_request, .only = ROCE | OURS, .seconds = 8)
 }
 
 /* ib_cm addresses the reply itself, to the MAC of the VRF device. */
-TEST(own_address_in_a_vrf_with_the_same_mac_establishes, .only = ROCE, .seconds = 8)
+TEST(own_address_in_a_vrf_with_the_same_mac_establishes, .only = ROCE)
 {
 	struct pair pair;
 

@@ -142,8 +142,10 @@ TEST(a_namesake_in_another_namespace_is_no_change, .only = ROCE | OURS)
 {
 	struct pair pair = connected_over_the_cable();
 
-	SHELL("printf '%%s\\n' 'link add left index %u up type dummy' "
-	      "'neighbour add " RIGHT " dev left lladdr " OTHER_MAC "' | unshare -n ip -batch -",
+	SHELL("unshare -n ip -batch - <<EOF\n"
+	      "link add left index %u up type dummy\n"
+	      "neighbour add " RIGHT " dev left lladdr " OTHER_MAC "\n"
+	      "EOF\n",
 	      if_nametoindex("left"));
 	EXPECT_QUIET(pair.client.fd);
 }

@@ -21,7 +21,7 @@ TEST(ports_are_not_reserved_by_default)
 
 TEST(a_reservation_lasts_as_long_as_the_id, .only = IWARP | OURS)
 {
-	const char *addresses[] = { local4(), local6(), "0.0.0.0" };
+	const char * const addresses[] = { local4(), local6(), "0.0.0.0" };
 
 	set_for_this_case(RESERVE, "1");
 	for (size_t i = 0; i < ARRAY_SIZE(addresses); i++) {

@@ -108,9 +108,9 @@ TEST(traffic_classes_win_over_the_vlan_priority, .only = ROCE)
 	      "address add 203.0.113.161/32 dev classes\n"
 	      "address add 203.0.113.162/32 dev classes.5\n"
 	      "address add 203.0.113.163/32 dev classes.mac\n"
-	      "EOF\n"
-	      "tc qdisc add dev classes root mqprio num_tc 3 map 0 0 1 0 0 0 2 0 "
-	      "queues 1@0 1@1 1@2 hw 0");
+	      "EOF\n");
+	SHELL("tc qdisc add dev classes root mqprio num_tc 3 map %s queues 1@0 1@1 1@2 hw 0",
+	      "0 0 1 0 0 0 2 0");
 	device_add("classes");
 	expect_levels("203.0.113.161", 0, 1, 2, 0);
 	expect_levels("203.0.113.162", 0, 1, 2, 0);
