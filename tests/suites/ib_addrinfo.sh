@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # rdma_resolve_addrinfo() of the current librdmacm, against the virtual HCA's SA.
+# run: kernel=6.12 device=vhca conda=rdma-core modules=kcma
 
 # shellcheck source=tests/vhca/fabric.sh
 . "$TREE/tests/vhca/fabric.sh"

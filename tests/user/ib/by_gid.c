@@ -179,7 +179,8 @@ COMPARED(gid_listener_takes_an_ip_request)
 {
 	struct end listener = listen_on(far_rc(), TCP_GID(FAR_GID, PORT));
 
-	whole_connection(listener, routed_to_far());
+	/* The header reaches this listener as data, with the source port in it. */
+	whole_connection(listener, route(near_rc(), ADDR(NEAR4, PORT), ADDR(FAR4, PORT)));
 }
 
 COMPARED(ip_listener_refuses_a_request_without_header)

@@ -176,6 +176,21 @@ COMPARED(reregistration_resets_the_group)
 	expect_error_then_rejoin(end, group, -ENETRESET);
 }
 
+COMPARED(losing_the_partition_resets_the_group)
+{
+	struct end end = member_on(RDMA_PS_UDP, ADDR(NEAR4_8001, 0));
+
+	join(end, ADDR(GROUP4, 0), FULL);
+	expect_joined(end, "ff12:4001:8001::f01:203", UDP_QKEY);
+	fabric("pkey 11 1 0");
+	SAW(end, MULTICAST_ERROR, -ENETRESET);
+
+	/* Leave the port as the other cases expect it. */
+	fabric("pkey 11 1 8001");
+	fabric("reregister 11");
+	sleep(10);
+}
+
 static void abandon_join(bool destroy)
 {
 	struct end end = near_member();

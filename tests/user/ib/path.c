@@ -40,12 +40,14 @@ COMPARED(tos_is_the_qos_class_for_ipv4)
 	EXPECT_EQ(be16toh(path_of(&pair.server).qosclass_sl), 5);
 }
 
-static void expect_traffic_class(const struct sockaddr *src, const struct sockaddr *dst, int class)
+static struct end with_traffic_class(const struct sockaddr *src, const struct sockaddr *dst,
+				     int class)
 {
 	struct end client = route(with_tos(0x45), src, dst);
 
 	EXPECT_EQ(query_components(), BY_SERVICE_AND_ENDS | BY_TRAFFIC_CLASS);
 	EXPECT_EQ(path_of(&client).tclass, class);
+	return client;
 }
 
 COMPARED(flowinfo_is_the_traffic_class_for_ipv6)
@@ -53,7 +55,8 @@ COMPARED(flowinfo_is_the_traffic_class_for_ipv6)
 	union address src = parse_address("2001:db8:1b::1", 0);
 
 	src.in6.sin6_flowinfo = htobe32(0x23 << 20 | 0x12345);
-	expect_traffic_class(&src.sa, ADDR(FAR6, PORT), 0x23);
+	whole_connection(listen_on(far_rc(), ADDR(FAR6, PORT)),
+			 with_traffic_class(&src.sa, ADDR(FAR6, PORT), 0x23));
 }
 
 COMPARED(flowinfo_is_the_traffic_class_for_af_ib)
@@ -61,7 +64,8 @@ COMPARED(flowinfo_is_the_traffic_class_for_af_ib)
 	union address src = ib_address(NEAR_GID, RDMA_PS_TCP, 0);
 
 	src.ib.sib_flowinfo = htobe32(0x36 << 20 | 0x12345);
-	expect_traffic_class(&src.sa, TCP_GID(FAR_GID, PORT), 0x36);
+	whole_connection(listen_on(near_rc(), TCP_GID(FAR_GID, PORT)),
+			 with_traffic_class(&src.sa, TCP_GID(FAR_GID, PORT), 0x36));
 }
 
 static void expect_retry_to_work(struct end client)
@@ -197,9 +201,9 @@ COMPARED(path_option_refusals)
 	EXPECT_ERR(set_paths(&client, &good, sizeof(good)), EINVAL);
 }
 
-COMPARED(path_from_a_foreign_gid_cannot_connect)
+COMPARED(path_in_a_foreign_partition_cannot_connect)
 {
-	struct ibv_path_data path = path_between(SPARE_GID, FAR_GID, USABLE_PATH);
+	struct ibv_path_data path = path_between(NEAR_GID, FAR_GID, USABLE_PATH);
 	struct end client = resolved_far();
 	struct ucma_abi_conn_param param = conn_param(&client);
 

@@ -165,9 +165,11 @@ UNCOMPARED(service_survives_lost_and_repeated_segments, OURS)
 
 UNCOMPARED(service_needs_a_port_and_a_question, OURS)
 {
+	struct end wildcard = bound(channel(), RDMA_PS_TCP, TCP_GID("::", 0));
 	struct end unbound = near_rc(), end = asker();
 
-	EXPECT_ERR(kcma_resolve_ib_service(unbound.fd, unbound.id, 0, "store"), ENODEV);
+	EXPECT_ERR(kcma_resolve_ib_service(unbound.fd, unbound.id, 0, "store"), EINVAL);
+	EXPECT_ERR(kcma_resolve_ib_service(wildcard.fd, wildcard.id, 0, "store"), ENODEV);
 	EXPECT_ERR(kcma_resolve_ib_service(end.fd, end.id, 0, NULL), EINVAL);
 	EXPECT_EQ(sent("service"), 0);
 }

@@ -20,9 +20,9 @@ static struct pair udp_request(void)
 	return request(ud_listener(RDMA_PS_UDP, FAR4), ud_client(RDMA_PS_UDP, FAR4));
 }
 
-static struct pair gid_request(enum rdma_port_space ps, const char *listen_gid)
+static struct pair gid_request(enum rdma_port_space ps)
 {
-	return request(listen_on(near_id(ps, IBV_QPT_UD), GID(listen_gid, ps, PORT)),
+	return request(listen_on(near_id(ps, IBV_QPT_UD), GID(FAR_GID, ps, PORT)),
 		       route(near_id(ps, IBV_QPT_UD), GID(NEAR_GID, ps, 0),
 			     GID(FAR_GID, ps, PORT)));
 }
@@ -69,12 +69,25 @@ COMPARED(sidr_in_the_ipoib_port_space)
 
 COMPARED(sidr_by_gid)
 {
-	expect_answer(gid_request(RDMA_PS_UDP, FAR_GID), UDP_QKEY);
+	expect_answer(gid_request(RDMA_PS_UDP), UDP_QKEY);
+}
+
+/* A SIDR_REQ has no path, so the child takes the listener's GID, and no port has this one. */
+COMPARED(sidr_to_a_wildcard_gid)
+{
+	struct end listener = listen_on(near_id(RDMA_PS_UDP, IBV_QPT_UD),
+					GID("::", RDMA_PS_UDP, PORT));
+	struct end client = route(near_id(RDMA_PS_UDP, IBV_QPT_UD), NULL,
+				  GID(FAR_GID, RDMA_PS_UDP, PORT));
+
+	send_request(&client);
+	SAW(client, UNREACHABLE, SIDR_REJECT);
+	EXPECT_NO_EVENT(listener.fd);
 }
 
 COMPARED(sidr_in_the_ib_port_space)
 {
-	expect_answer(gid_request(RDMA_PS_IB, FAR_GID), UDP_QKEY);
+	expect_answer(gid_request(RDMA_PS_IB), UDP_QKEY);
 }
 
 /* Nothing here asks for QP attributes, which would give the ids the default Q_Key. */

@@ -26,6 +26,7 @@
 #define FAR_LID		0x21
 #define SPARE_LID	0x31
 #define PORT		7000
+#define MAD_SIZE	256
 
 #define UDP_QKEY	0x01234567
 #define BROADCAST_QKEY	0x0b1b

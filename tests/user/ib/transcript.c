@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include "subnet.h"
 
-#define MAD_SIZE	256
 #define TID_OFFSET	8
 #define MADS_MAX	256
 #define FIRST_EPHEMERAL	32768
@@ -18,11 +17,11 @@ struct mad {
 
 static const struct {
 	const char *kind;
-	struct { int offset, size; } random[3];
+	struct { int offset, size; } random[4];
 	int private_data;	/* where an IP header may be */
 } layouts[] = {
 	{ "req ", { { 24, 4 }, { 56, 3 }, { 68, 3 } }, 164 },
-	{ "rep ", { { 24, 8 }, { 36, 3 }, { 44, 3 } }, 0 },
+	{ "rep ", { { 24, 8 }, { 36, 3 }, { 40, 3 }, { 44, 3 } }, 0 },
 	{ "mra ", { { 24, 8 } }, 0 },
 	{ "rej ", { { 24, 8 } }, 0 },
 	{ "rtu ", { { 24, 8 } }, 0 },
