@@ -40,6 +40,6 @@ clean: ## remove everything built; the kernels in the cache stay
 	rm -rf build dist
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(MAKEFILE_LIST) | expand -t 12
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
 
 include $(wildcard scripts/*.mk)
