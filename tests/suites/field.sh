@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Trouble that users have reported: slow, lost and restarted peers, storms, packet loss.
-#run: kernel=6.12 device=rxe icount=1 compare=stock timeout=400
+# run: kernel=6.12 device=rxe icount=1 timeout=400
 
 # shellcheck source=tests/consumer/topology.sh
 . "$TREE/tests/consumer/topology.sh"

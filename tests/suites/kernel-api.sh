@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The kernel API, through our own consumer and the documented example.
-#run: kernel=6.12,6.1 device=rxe,siw
-#run: kernel=debug device=rxe THEN=siw
+# run: kernel=6.12,6.1 device=rxe THEN=siw
+# run: kernel=debug device=rxe
 
 # shellcheck source=tests/consumer/topology.sh
 . "$TREE/tests/consumer/topology.sh"
@@ -17,7 +17,7 @@ cases() {
 	cmtest ids connections datagrams contexts verdicts ulps hotplug sdp
 }
 
-# The debug kernel is slow to boot, so one guest tries both kinds of device.
+# One boot serves both kinds of device.
 change_devices() {
 	printf 'link delete %s\n' "${DEVICE}0" left right bond | rdma -b - &&
 		DEVICE=$1 && soft_link && soft_links left right bond

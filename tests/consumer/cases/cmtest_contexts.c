@@ -69,9 +69,6 @@ static int pause_always(struct endpoint *ep, struct rdma_cm_event *event)
 
 static int listen_elsewhere(struct endpoint *ep, struct rdma_cm_event *event)
 {
-	struct endpoint *scratch = ep_bind(ep_create(NULL), server_addr(0));
-
-	ep_destroy(scratch);
 	ep->data = ep_listen(ep_create(NULL));
 	return 0;
 }

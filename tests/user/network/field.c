@@ -201,7 +201,7 @@ FIELD(an_idle_connection_hears_nothing_of_a_link_flap, ROCE)
 	EXPECT_NO_EVENT(pair.client.fd);
 }
 
-/* How far a connect gets goes into the transcript; here it only has to end. */
+/* How far a connect gets depends on the device, and is only noted; it has to end. */
 FIELD(loopback_addresses_never_hang, 0)
 {
 	static const char * const addresses[] = { "127.0.0.1", "0.0.0.0", "::1", "::" };

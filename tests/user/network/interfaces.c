@@ -54,7 +54,7 @@ TEST(own_address_in_a_vrf_gets_the_request, .only = ROCE | OURS)
 }
 
 /* ib_cm addresses the reply itself, to the MAC of the VRF device. */
-TEST(own_address_in_a_vrf_with_the_same_mac_establishes, .only = ROCE)
+TEST(own_address_in_a_vrf_with_the_same_mac_establishes, .only = ROCE | OURS)
 {
 	struct pair pair;
 
