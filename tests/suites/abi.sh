@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The device ABI, command by command. It passes on the stock modules too.
-# planned: kernel=6.12,6.1 device=rxe,siw
+# run: kernel=6.12,6.1 device=rxe,siw
 
 # tests/user/abi/abi.h names these addresses.
 network() {
