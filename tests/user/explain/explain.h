@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the cases of the explain suite share. tests/suites/explain.sh makes the network. */
+#ifndef EXPLAIN_H
+#define EXPLAIN_H
+
+#include <fcntl.h>
+#include <sched.h>
+#include "harness.h"
+
+#define SECOND4 "192.0.2.2"		/* also on rxe0 */
+#define SILENT4 "192.0.2.99"		/* has a neighbour entry, never answers */
+#define ABSENT4 "192.0.2.98"		/* never answers ARP */
+#define IWARP4 "10.0.1.1"		/* on siw0 */
+#define PLAIN4 "10.0.2.1"		/* on a netdev with no RDMA device */
+#define SPARE4 "10.0.3.1"		/* on bond0, for cases that add a device */
+#define UNROUTED4 "10.9.9.9"
+#define NEAR4 "198.51.100.1"		/* InfiniBand: see Documentation/infiniband.md */
+#define NEAR_GID "fe80::200:0:0:11"
+#define FAR_GID "fe80::200:0:0:21"
+
+#define PROC "/proc/net/rdma_cm/"
+#define CM_SYSCTL "/proc/sys/net/rdma_cm/"
+#define UCM_SYSCTL "/proc/sys/net/rdma_ucm/"
+#define PROVOKE "/sys/module/provoke/parameters/"
+#define VHCA "/sys/kernel/debug/vhca/"
+#define CGROUP "/sys/fs/cgroup/explain/"
+#define NOBODY 65534
+/* A peer acknowledges only a repeated request, and 6.1 repeats after two seconds at best. */
+#define TIME_FOR_A_RETRY_MS 6000
+
+/* What a reason's provoker expects to have been recorded. */
+struct failure {
+	enum kcma_step step;
+	int error;
+	struct end end;		/* whose last failure it is, if the id is still there */
+};
+
+/* reasons.c makes a case of each. One that nobody defines fails. */
+#define PROVOKER(name) struct failure provoke_##name(void)
+#define FAILURE(at, code, ...) ((struct failure){ KCMA_STEP_##at, code, __VA_ARGS__ })
+
+/* helpers.c */
+
+char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+void expect_in(const char *file, int line, const char *text, const char *part, bool wanted);
+#define EXPECT_IN(text, part) expect_in(HERE, text, part, true)
+#define EXPECT_NOT_IN(text, part) expect_in(HERE, text, part, false)
+/* The last line that contains @part, between spaces in place of newlines; "" if there is none. */
+char *line_with(const char *text, const char *part);
+long long counter(const char *name);
+struct kcma_why why_of(const struct end *end);
+/* The id's line in /proc/net/rdma_cm/ids. */
+char *line_of(const struct end *end);
+bool in_state(const struct end *end, const char *state);
+
+struct end call(const struct end *listener, const char *ip);
+struct end connect_within(const char *ip, uint16_t port, uint32_t timeout_ms);
+void use_iwarp(void);
+void enter_namespace(const char *name);
+void add_spare_device(void);
+void remove_spare_device(void);
+void enter_cgroup(const char *memory_max);
+
+#endif
