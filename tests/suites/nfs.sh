@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# NFS over RDMA, with the server and the client in one guest.
+# run: kernel=6.12 device=siw
+# run: kernel=6.1 device=rxe
+
+. "$TREE/tests/lib/nfs.sh"
+
+restart() { stop_nfsd && start_nfsd; }
+
+# The server listens on every address, so it serves the new device unasked.
+replug() { within 90 rdma link delete "${DEVICE}0" && soft_link; }
+
+require "device" soft_device
+require "exports" nfs_exports
+[[ $KERNEL == debug ]] || echo 10 >/proc/fs/nfsd/nfsv4gracetime
+require "server" start_nfsd
+
+require "mount version 3" mount_v3
+check "I/O with version 3" nfs_io
+require "writes survive a server restart" survives mnt/file /run/export/file restart
+require "writes survive a change of device" survives mnt/file /run/export/file replug
+check "unmount version 3" within 60 umount mnt
+
+# The debug kernel is built without version 4.
+if [[ $KERNEL != debug ]]; then
+	require "mount version 4.2 over IPv6" mount_nfs "[$ADDR6]:/" vers=4.2,proto=rdma6
+	check "I/O with version 4.2" nfs_io
+	check "unmount version 4.2" within 60 umount mnt
+fi
+
+stop_nfsd
+check "no id is left" await 30 no_ids

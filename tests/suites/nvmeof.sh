@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# NVMe over RDMA, with the target and the host in one guest.
+# run: kernel=6.12 device=rxe
+# run: kernel=6.1 device=siw
+
+. "$TREE/tests/lib/nvme.sh"
+
+discovers() { nvme_to "$1" discover | grep $nqn; }
+
+port_flap() { port_down 4 && await 30 controller_is connecting && port_up 4; }
+
+# Removing the device deletes the controller, which fails the write in flight.
+unplug() { unplug_under_writes "$disk" && { stop_writer; holds_acknowledged /dev/ram0; }; }
+
+# The target's listener went with the device.
+replug() { soft_link && port_down 4 && port_up 4 && connect "$ADDR4"; }
+
+require "device" soft_device
+require "target" nvme_target
+require "IPv4 port" add_port 4 "$ADDR4"
+require "IPv6 port" add_port 6 "$ADDR6"
+check "discover" discovers "$ADDR4"
+
+require "connect over IPv6" connect "$ADDR6"
+check "I/O over IPv6" verified_io "$disk" /dev/ram0
+check "disconnect" disconnect
+port_down 6
+
+require "connect over IPv4" connect "$ADDR4"
+require "writes survive a port flap" survives "$disk" /dev/ram0 port_flap
+require "device removal loses no acknowledged write" unplug
+require "connect on the new device" replug
+check "I/O on the new device" verified_io "$disk" /dev/ram0
+check "disconnect again" disconnect
+port_down 4
+check "no id is left" await 30 no_ids

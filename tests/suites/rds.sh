@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# RDS over RDMA between two local addresses. RDS does not support iWARP.
+# run: kernel=6.12,6.1 device=rxe
+
+exchange() {
+	within 60 python3 -S - "$ADDR4" "$PEER4" <<'PYTHON'
+import os, socket, sys
+
+SOL_RDS, SO_RDS_TRANSPORT, RDS_TRANS_IB = 276, 8, 0
+
+def bound(address):
+    end = socket.socket(socket.AF_RDS, socket.SOCK_SEQPACKET)
+    end.setsockopt(SOL_RDS, SO_RDS_TRANSPORT, RDS_TRANS_IB)
+    end.bind((address, 4000))
+    return end
+
+near, far = map(bound, sys.argv[1:])
+for size in range(1, 33000, 661):
+    message = os.urandom(size)
+    near.sendto(message, far.getsockname())
+    received, sender = far.recvfrom(65536)
+    assert received == message
+    far.sendto(received, sender)
+    assert near.recv(65536) == message
+PYTHON
+}
+
+require "device" soft_device
+require "rds_rdma" modprobe rds_rdma
+ip address add "$PEER4/24" dev d0
+check "50 verified round trips" exchange
+check "they went over RDMA" has_id "state CONNECT.*rds_rdma"
+check "rds_rdma unloads with its connections up" within 60 rmmod rds_rdma
+check "no id is left" await 30 no_ids
