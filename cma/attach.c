@@ -10,7 +10,7 @@
 #include "watch.h"
 
 /* Describes a native InfiniBand source, which has no netdev. */
-void cma_link_from_gid(struct rdma_dev_addr *link, const void *gid, __be16 pkey)
+static void cma_link_from_gid(struct rdma_dev_addr *link, const void *gid, __be16 pkey)
 {
 	link->dev_type = ARPHRD_INFINIBAND;
 	rdma_addr_set_sgid(link, (union ib_gid *)gid);
@@ -113,7 +113,7 @@ int cma_attach_by_link(struct cma_id *id, const union cma_addr *src, struct cma_
 	return cma_blame(id, cma_attach_diagnose(id), -ENODEV);
 }
 
-static bool cma_port_is_active(const struct cma_dev_port *port)
+static bool cma_dev_port_is_active(const struct cma_dev_port *port)
 {
 	enum ib_port_state state;
 
@@ -133,7 +133,7 @@ static struct cma_dev_port *cma_attach_find_loopback(struct cma_id *id)
 		cma_dev_for_each_port(dev, port) {
 			if (cma_addr_is_ib(cma_src(id)) && !port->transport->protocol->has_af_ib)
 				continue;
-			if (cma_port_is_active(port))
+			if (cma_dev_port_is_active(port))
 				return port;
 			first = first ?: port;
 		}
@@ -185,11 +185,11 @@ int cma_attach_for_loopback(struct cma_id *id)
 }
 
 /* A port reaches @dst from that very GID or, if it is active, from one on its subnet. */
-static bool cma_port_reaches(const struct cma_dev_port *port, const struct sockaddr_ib *dst,
-			     union ib_gid *sgid)
+static bool cma_dev_port_reaches(const struct cma_dev_port *port, const struct sockaddr_ib *dst,
+				 union ib_gid *sgid)
 {
 	struct ib_device *device = port->dev->ib;
-	bool active = cma_port_is_active(port);
+	bool active = cma_dev_port_is_active(port);
 	u16 pkey_index;
 	int i;
 
@@ -217,7 +217,7 @@ static struct cma_dev_port *cma_attach_find_gid(struct cma_id *id, union ib_gid 
 		if (!rdma_dev_access_netns(dev->ib, cma_id_net(id)))
 			continue;
 		cma_dev_for_each_port(dev, port)
-			if (cma_port_reaches(port, &cma_dst(id)->ib, sgid))
+			if (cma_dev_port_reaches(port, &cma_dst(id)->ib, sgid))
 				return port;
 	}
 	return NULL;
@@ -243,17 +243,9 @@ int cma_attach_for_gid(struct cma_id *id)
 	return cma_link_from_addr(id, &src);
 }
 
-/* The device goes together with all that was learnt through it. */
+/* Device, GID and subscriptions are dropped together. */
 void cma_detach(struct cma_id *id)
 {
-	struct rdma_route *route = &id->pub.route;
-
-	if (route->path_rec) {
-		kfree(route->path_rec);
-		kfree(route->path_rec_inbound);
-		kfree(route->path_rec_outbound);
-	}
-	kvfree(id->services);
 	cma_unwatch(&id->neigh_watcher);
 	cma_unwatch(&id->netdev_watcher);
 	cma_dev_detach(id);

@@ -4,7 +4,6 @@
 
 #include "device.h"
 
-void cma_link_from_gid(struct rdma_dev_addr *link, const void *gid, __be16 pkey);
 int cma_link_from_addr(struct cma_id *id, const union cma_addr *src);
 
 int cma_attach_by_link(struct cma_id *id, const union cma_addr *src, struct cma_dev *only_dev,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The consumer's side of making and ending a connection, on any protocol. */
 #include "device.h"
-#include "event.h"
+#include "op.h"
 #include "qp.h"
 
 /* Without a QP of ours, the parameters describe the consumer's. */

@@ -48,6 +48,14 @@ static void cma_teardown_finish(struct cma_id *id)
 	cma_listen_free(id);
 	cma_mcast_leave_all(id);
 
+	/* Only an id with a device can have learnt anything from the network. */
+	if (id->dev_port) {
+		kfree(id->pub.route.path_rec);
+		kfree(id->pub.route.path_rec_inbound);
+		kfree(id->pub.route.path_rec_outbound);
+		kvfree(id->services);
+	}
+
 	/* The port goes first: it is free by the time a device's removal returns. */
 	if (id->port_space || id->dev_port) {
 		mutex_lock(&id->op_mutex);
@@ -83,19 +91,12 @@ void cma_reaper_setup(struct cma_id *id)
 	INIT_WORK(&id->reaper, cma_reaper_work);
 }
 
-static void cma_reaper_schedule(struct cma_id *id)
-{
-	lockdep_assert_held(&id->op_mutex);
-	cma_id_get(id);
-	if (!queue_work(cma_reaper_wq, &id->reaper))
-		refcount_dec(&id->refs);
-}
-
 /* Ends a connect that we have given up on. Only destroying an ib_cm_id stops its retries. */
 void cma_abandon(struct cma_id *id)
 {
+	lockdep_assert_held(&id->op_mutex);
 	id->abandoned = true;
-	cma_reaper_schedule(id);
+	cma_id_queue_work(id, cma_reaper_wq, &id->reaper);
 }
 
 static bool cma_release_would_deadlock(struct cma_id *id, enum cma_origin origin)
@@ -126,7 +127,7 @@ void cma_teardown(struct cma_id *id, enum cma_origin origin)
 	cma_id_get(id);
 	mutex_lock(&id->op_mutex);
 	id->teardown_deferred = true;
-	cma_reaper_schedule(id);
+	cma_id_queue_work(id, cma_reaper_wq, &id->reaper);
 	mutex_unlock(&id->op_mutex);
 	cma_id_put(id);
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The one header that lower layers include from above: a handler can ask for
- * its id to be destroyed, and that undoes the work of every layer.
+ * The one header that lower layers include from above. Ending an id undoes the
+ * work of every layer, yet a handler, a refused request or a device's removal
+ * can call for it.
  */
 #ifndef _CMA_DESTROY_H
 #define _CMA_DESTROY_H

@@ -171,12 +171,9 @@ static void cma_event_work(struct work_struct *work)
 	cma_id_put(id);
 }
 
-/* Queued work owns a reference, so nobody has to cancel it or wait for it. */
 static void cma_event_schedule(struct cma_id *id)
 {
-	cma_id_get(id);
-	if (!queue_work(cma_event_wq, &id->pub.net_work))
-		refcount_dec(&id->refs);
+	cma_id_queue_work(id, cma_event_wq, &id->pub.net_work);
 }
 
 static void cma_event_mark(struct cma_id *id, enum cma_pending what)
@@ -247,34 +244,14 @@ struct cma_id *cma_event_addr_changing(void)
 	return id->in_addr_change ? id : NULL;
 }
 
-/* Brackets a consumer's call, whose event may destroy the id before it returns. */
-void cma_op_begin(struct cma_id *id)
+/* Sends off whatever a call has posted: in that call, if the handler allows it. */
+void cma_event_flush(struct cma_id *id)
 {
-	cma_id_get(id);
-	mutex_lock(&id->op_mutex);
-}
-
-int cma_op_check(struct cma_id *id, enum cma_input input)
-{
-	return cma_id_allows(id, input) ? 0 : cma_blame(id, KCMA_REASON_WRONG_STATE, -EINVAL);
-}
-
-/* Records @err, if any, and returns it. */
-int cma_op_end(struct cma_id *id, enum kcma_step step, int err)
-{
-	enum kcma_reason reason = cma_take_blame(id, err);
-
-	/* A dying id may have lost its owner and its namespace already. */
-	if (reason && id->state != CMA_ST_DESTROYING)
-		cma_failure_record(id, step, reason, err);
-	mutex_unlock(&id->op_mutex);
-
+	lockdep_assert_not_held(&id->op_mutex);
 	if (READ_ONCE(id->pending) && id->unread_requests && mutex_trylock(&id->handler_mutex))
 		cma_event_deliver_pending(id);
 	if (READ_ONCE(id->pending))
 		cma_event_schedule(id);
-	cma_id_put(id);
-	return err;
 }
 
 /**

@@ -27,6 +27,13 @@ static inline void cma_report_failure(struct cma_report *report, enum cma_input 
 	report->event.status = status;
 }
 
+/* Ends a wait as @ok or, with whatever was blamed for @err, as @bad. */
+static inline void cma_report_outcome(struct cma_id *id, struct cma_report *report, int err,
+				      enum cma_input ok, enum cma_input bad)
+{
+	cma_report_failure(report, err ? bad : ok, cma_take_blame(id, err), err);
+}
+
 static inline void cma_report_no_answer(const struct cma_id *id, struct cma_report *report)
 {
 	cma_report_failure(report, CMA_IN_UNREACHABLE,
@@ -49,11 +56,8 @@ void cma_event_raise(struct cma_id *id, enum cma_pending what);
 void cma_event_post(struct cma_id *id, enum cma_input input, int status);
 void cma_event_post_notice(struct cma_id *id, struct cma_notice *notice);
 void cma_event_drop_notice(struct cma_id *id, struct cma_notice *notice);
+void cma_event_flush(struct cma_id *id);
 struct cma_id *cma_event_addr_changing(void);
-
-void cma_op_begin(struct cma_id *id);
-int cma_op_check(struct cma_id *id, enum cma_input input);
-int cma_op_end(struct cma_id *id, enum kcma_step step, int err);
 
 int cma_event_init(void);
 void cma_event_exit(void);

@@ -10,20 +10,6 @@
 #include "net.h"
 #include "trace.h"
 
-/* What an error from ib_sa means. */
-enum kcma_reason cma_sa_reason(int error)
-{
-	switch (error) {
-	case -EAGAIN:
-		return KCMA_REASON_SA_UNAVAILABLE;
-	case -ETIMEDOUT:
-		return KCMA_REASON_SA_TIMEOUT;
-	case -ENETRESET:
-		return KCMA_REASON_MULTICAST_RESET;
-	}
-	return KCMA_REASON_SA_ERROR;
-}
-
 /* The cause of @error, or none for 0. An unexplained error came from below. */
 enum kcma_reason cma_take_blame(struct cma_id *id, int error)
 {

@@ -46,7 +46,6 @@ static inline int cma_blame(struct cma_id *id, enum kcma_reason reason, int erro
 	return error;
 }
 
-enum kcma_reason cma_sa_reason(int error);
 enum kcma_reason cma_take_blame(struct cma_id *id, int error);
 void cma_failure_summarise(struct cma_id *id, struct cma_summary *summary);
 void cma_failure_record(struct cma_id *id, enum kcma_step step, enum kcma_reason reason, int error);

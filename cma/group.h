@@ -22,14 +22,16 @@ struct cma_group {
 	struct ib_sa_mcmember_rec rec;
 	bool joined;
 	int error;
+	enum kcma_reason reason;
 };
 
 /* Follow with cma_op_end() or cma_event_raise(). */
-static inline void cma_group_post(struct cma_group *group, int error,
+static inline void cma_group_post(struct cma_group *group, int error, enum kcma_reason reason,
 				  const struct ib_sa_mcmember_rec *rec)
 {
 	spin_lock_irq(&group->id->lock);
 	group->error = error;
+	group->reason = reason;
 	if (!error) {
 		group->rec = *rec;
 		group->joined = true;

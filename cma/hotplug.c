@@ -16,7 +16,7 @@ static const struct cma_transport *cma_choose_transport(struct ib_device *device
 }
 
 /* Returns whether the port has a connection manager. */
-static bool cma_port_describe(struct cma_dev *dev, u32 num)
+static bool cma_dev_port_describe(struct cma_dev *dev, u32 num)
 {
 	unsigned long gid_types = roce_gid_type_mask_support(dev->ib, num);
 	struct cma_dev_port *port = cma_dev_port(dev, num);
@@ -57,7 +57,7 @@ static int cma_add_device(struct ib_device *device)
 	dev->port_count = count;
 
 	rdma_for_each_port(device, num)
-		usable |= cma_port_describe(dev, num);
+		usable |= cma_dev_port_describe(dev, num);
 	cma_dev_for_each_port(dev, port)
 		if (port->transport->port_init)
 			port->transport->port_init(port);

@@ -7,6 +7,20 @@
 
 struct ib_sa_client cma_sa_client;
 
+/* What an error from ib_sa means. */
+enum kcma_reason cma_sa_reason(int error)
+{
+	switch (error) {
+	case -EAGAIN:
+		return KCMA_REASON_SA_UNAVAILABLE;
+	case -ETIMEDOUT:
+		return KCMA_REASON_SA_TIMEOUT;
+	case -ENETRESET:
+		return KCMA_REASON_MULTICAST_RESET;
+	}
+	return KCMA_REASON_SA_ERROR;
+}
+
 static const struct ib_gid_attr *cma_ib_find_gid(const struct cma_dev_port *port,
 						 struct cma_id *id, const union cma_addr *src)
 {

@@ -9,7 +9,7 @@ static int cma_ib_join_done(int status, struct ib_sa_multicast *member)
 {
 	struct cma_group *group = member->context;
 
-	cma_group_post(group, status, &member->rec);
+	cma_group_post(group, status, cma_sa_reason(status), &member->rec);
 	cma_event_raise(group->id, CMA_PENDING_NOTICE);
 	/* Non-zero would free the membership behind the back of its leave. */
 	return 0;

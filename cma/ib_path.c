@@ -312,8 +312,7 @@ static void cma_path_poll(struct cma_id *id, bool expired, struct cma_report *re
 	} else {
 		cma_blame(id, cma_sa_reason(err), err);
 	}
-	cma_report_failure(report, err ? CMA_IN_ROUTE_ERROR : CMA_IN_ROUTE_RESOLVED,
-			   cma_take_blame(id, err), err);
+	cma_report_outcome(id, report, err, CMA_IN_ROUTE_RESOLVED, CMA_IN_ROUTE_ERROR);
 }
 
 static void cma_path_waiter_free(struct cma_path_waiter *waiter)

@@ -117,8 +117,7 @@ static void cma_service_poll(struct cma_id *id, bool expired, struct cma_report 
 		cma_blame(id, cma_sa_reason(err), err);
 	else
 		swap(id->services, query->services);
-	cma_report_failure(report, err ? CMA_IN_SERVICE_ERROR : CMA_IN_SERVICE_RESOLVED,
-			   cma_take_blame(id, err), err);
+	cma_report_outcome(id, report, err, CMA_IN_SERVICE_RESOLVED, CMA_IN_SERVICE_ERROR);
 }
 
 static void cma_service_release(struct cma_id *id)
@@ -133,6 +132,7 @@ static void cma_service_release(struct cma_id *id)
 	cma_service_query_put(query);
 }
 
+/* ib_sa has such a handle already, but keeps it to itself. */
 static struct ib_ah *cma_service_sm_ah(struct cma_dev_port *port)
 {
 	struct ib_device *device = port->dev->ib;

@@ -250,8 +250,7 @@ static void cma_ibcm_got_rep(struct cma_id *id, const struct ib_cm_event *event,
 		cma_qp_to_error(id);
 		cma_ibcm_reject(id, NULL, 0, IB_CM_REJ_CONSUMER_DEFINED);
 	}
-	cma_report_failure(report, err ? CMA_IN_CONNECT_ERROR : CMA_IN_ESTABLISHED,
-			   cma_take_blame(id, err), err);
+	cma_report_outcome(id, report, err, CMA_IN_ESTABLISHED, CMA_IN_CONNECT_ERROR);
 }
 
 static enum kcma_reason cma_ibcm_reject_reason(enum ib_cm_rej_reason code)

@@ -10,8 +10,8 @@
 #include "attach.h"
 #include "ibcm.h"
 #include "listen.h"
-#include "nexthop.h"
 #include "request.h"
+#include "reverse_route.h"
 #include "wire.h"
 
 struct cma_ibcm_request {
@@ -72,7 +72,7 @@ static enum kcma_reason cma_ibcm_request_locate(struct cma_ibcm_request *r)
 	if (request->net) {
 		rdma_copy_src_l2_addr(&r->link, netdev);
 		r->target.ifindex = netdev->ifindex;
-		reason = cma_nexthop_reaches_back(netdev, &request->local, &request->remote) ?
+		reason = cma_reverse_route_ok(netdev, &request->local, &request->remote) ?
 			 KCMA_REASON_NONE : KCMA_REASON_REVERSE_ROUTE;
 	}
 	rcu_read_unlock();

@@ -198,6 +198,15 @@ static inline struct cma_id *cma_id_get(struct cma_id *id)
 	return id;
 }
 
+/* Queued work owns a reference, so nobody has to cancel it or wait for it. */
+static inline void cma_id_queue_work(struct cma_id *id, struct workqueue_struct *wq,
+				     struct work_struct *work)
+{
+	cma_id_get(id);
+	if (!queue_work(wq, work))
+		refcount_dec(&id->refs);
+}
+
 static inline bool cma_id_allows(struct cma_id *id, enum cma_input input)
 {
 	lockdep_assert_held(&id->op_mutex);

@@ -9,7 +9,6 @@
 #include "main.h"
 #include "net.h"
 #include "pace.h"
-#include "restrack.h"
 #include "watch.h"
 
 /* Each part may use those before it. The queues drain before the tables go. */
@@ -40,7 +39,7 @@ static void cma_unwind(unsigned int count)
 
 static int __init cma_init(void)
 {
-	int err = cma_restrack_check_layout();
+	int err = cma_check_layout();
 	unsigned int i;
 
 	for (i = 0; !err && i < ARRAY_SIZE(cma_parts); i++) {

@@ -8,6 +8,7 @@
 #include "device.h"
 #include "group.h"
 #include "mcast.h"
+#include "op.h"
 #include "qp.h"
 
 static int cma_group_describe(struct cma_id *id, struct cma_group *group,
@@ -31,6 +32,7 @@ static void cma_group_prepare(struct cma_id *id, struct cma_notice *notice,
 {
 	struct cma_group *group = container_of(notice, struct cma_group, notice);
 	struct ib_sa_mcmember_rec rec;
+	enum kcma_reason reason;
 	bool joined;
 	int err;
 
@@ -38,6 +40,7 @@ static void cma_group_prepare(struct cma_id *id, struct cma_notice *notice,
 	rec = group->rec;
 	joined = group->joined;
 	err = group->error;
+	reason = group->reason;
 	group->joined = false;
 	if (!joined)
 		group->error = 0;
@@ -48,14 +51,13 @@ static void cma_group_prepare(struct cma_id *id, struct cma_notice *notice,
 	if (joined)
 		err = cma_group_describe(id, group, &rec, &report->event.param.ud);
 	else if (err)
-		cma_blame(id, cma_sa_reason(err), err);
+		cma_blame(id, reason, err);
 	else
 		return;
 
 	report->event.param.ud.private_data = group->context;
 	report->has_ah_attr = !err;
-	cma_report_failure(report, err ? CMA_IN_JOIN_ERROR : CMA_IN_JOINED, cma_take_blame(id, err),
-			   err);
+	cma_report_outcome(id, report, err, CMA_IN_JOINED, CMA_IN_JOIN_ERROR);
 }
 
 static int cma_join(struct cma_id *id, const struct sockaddr *addr, u8 join_state, void *context)

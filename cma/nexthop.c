@@ -170,8 +170,7 @@ static int cma_nexthop_adopt(struct cma_id *id, struct cma_nexthop *hop)
 
 static void cma_nexthop_report(struct cma_id *id, int err, struct cma_report *report)
 {
-	cma_report_failure(report, err ? CMA_IN_ADDR_ERROR : CMA_IN_ADDR_RESOLVED,
-			   cma_take_blame(id, err), err);
+	cma_report_outcome(id, report, err, CMA_IN_ADDR_RESOLVED, CMA_IN_ADDR_ERROR);
 }
 
 /* The route is looked up afresh, since it may have changed during the wait. */
@@ -278,51 +277,4 @@ int cma_nexthop_resolve(struct cma_id *id, unsigned long timeout_ms)
 		return cma_router_query_start(id, timeout_ms);
 	}
 	return err;
-}
-
-static bool cma_nexthop_is_host4(__be32 addr)
-{
-	return !ipv4_is_zeronet(addr) && !ipv4_is_loopback(addr) && !ipv4_is_lbcast(addr);
-}
-
-static bool cma_nexthop_reaches_back4(struct net_device *netdev, __be32 local, __be32 remote)
-{
-	struct flowi4 flow = { .flowi4_oif = netdev->ifindex, .saddr = local, .daddr = remote };
-	struct fib_result result;
-
-	return cma_nexthop_is_host4(local) && !ipv4_is_multicast(local) &&
-	       cma_nexthop_is_host4(remote) && !fib_lookup(dev_net(netdev), &flow, &result, 0) &&
-	       FIB_RES_DEV(result) == netdev;
-}
-
-static bool cma_nexthop_reaches_back6(struct net_device *netdev, const union cma_addr *local,
-				      const union cma_addr *remote)
-{
-	struct rt6_info *route;
-	bool reaches;
-
-	/* With ipv6.disable=1 there are no tables to look in, whatever a peer sends. */
-	if (!ipv6_mod_enabled())
-		return false;
-
-	route = rt6_lookup(dev_net(netdev), &remote->in6.sin6_addr, &local->in6.sin6_addr,
-			   netdev->ifindex, NULL, cma_addr_is_link_local(remote));
-	if (!route)
-		return false;
-	reaches = route->rt6i_idev && route->rt6i_idev->dev == netdev;
-	ip6_rt_put(route);
-	return reaches;
-}
-
-/* A request's addresses are only its sender's word: would our reply leave by @netdev? */
-bool cma_nexthop_reaches_back(struct net_device *netdev, const union cma_addr *local,
-			      const union cma_addr *remote)
-{
-	RCU_LOCKDEP_WARN(!rcu_read_lock_held(), "the routing tables need RCU");
-	if (!(netdev->flags & IFF_UP))
-		return false;
-	if (local->sa.sa_family == AF_INET)
-		return cma_nexthop_reaches_back4(netdev, local->in.sin_addr.s_addr,
-						 remote->in.sin_addr.s_addr);
-	return cma_nexthop_reaches_back6(netdev, local, remote);
 }

@@ -5,7 +5,5 @@
 #include "id.h"
 
 int cma_nexthop_resolve(struct cma_id *id, unsigned long timeout_ms);
-bool cma_nexthop_reaches_back(struct net_device *netdev, const union cma_addr *local,
-			      const union cma_addr *remote);
 
 #endif /* _CMA_NEXTHOP_H */

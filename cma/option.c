@@ -2,7 +2,7 @@
 /* Setting an id's options. */
 #include <kcma/cm.h>
 
-#include "event.h"
+#include "op.h"
 
 #define CMA_MAX_RNR_TIMER 31
 

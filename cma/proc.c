@@ -3,14 +3,13 @@
  * /proc/net/rdma_cm: ids, failures and stats. Documentation/diagnostics.md has
  * the formats. A reader copies one row under a lock and prints it without.
  */
-#include <kcma/sdp.h>
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
-#include <linux/string_helpers.h>
 
 #include "device.h"
 #include "main.h"
 #include "net.h"
+#include "proc_format.h"
 
 #define CMA_NAME(upper, lower) #lower,
 static const char *const cma_reason_names[] = { KCMA_REASONS(CMA_NAME) };
@@ -63,73 +62,6 @@ static void cma_reader_drop_row(struct cma_reader *reader)
 	if (reader->has_row)
 		put_pid(reader->row.who.pid);
 	reader->has_row = false;
-}
-
-/* Users choose process names, so none may break a line or forge a field. */
-static void cma_print_text(struct seq_file *seq, const char *key, const char *text)
-{
-	seq_printf(seq, " %s=", key);
-	seq_escape_str(seq, text, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " =\\");
-}
-
-static void cma_print_addr(struct seq_file *seq, const char *key, const union cma_addr *addr)
-{
-	u16 port = cma_addr_port(addr);
-
-	if (addr->sa.sa_family == AF_INET)
-		seq_printf(seq, " %s=%pI4:%u", key, &addr->in.sin_addr, port);
-	else if (cma_addr_is_link_local(addr) && addr->in6.sin6_scope_id)
-		seq_printf(seq, " %s=[%pI6c%%%u]:%u", key, &addr->in6.sin6_addr,
-			   addr->in6.sin6_scope_id, port);
-	else if (addr->sa.sa_family == AF_INET6)
-		seq_printf(seq, " %s=[%pI6c]:%u", key, &addr->in6.sin6_addr, port);
-	else if (cma_addr_is_ib(addr))
-		seq_printf(seq, " %s=ib[%pI6c]:%u", key, &addr->ib.sib_addr, port);
-}
-
-static void cma_print_ps(struct seq_file *seq, u32 ps)
-{
-	static const struct { u32 ps; const char *name; } names[] = {
-		{ RDMA_PS_TCP, "tcp" }, { RDMA_PS_UDP, "udp" }, { RDMA_PS_IB, "ib" },
-		{ RDMA_PS_IPOIB, "ipoib" }, { RDMA_PS_SDP, "sdp" },
-	};
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(names); i++) {
-		if (names[i].ps == ps) {
-			seq_printf(seq, " ps=%s", names[i].name);
-			return;
-		}
-	}
-	if (ps)
-		seq_printf(seq, " ps=%u", ps);
-}
-
-static void cma_print_owner(struct seq_file *seq, const struct cma_summary *who)
-{
-	pid_t pid = pid_nr_ns(who->pid, proc_pid_ns(file_inode(seq->file)->i_sb));
-
-	if (who->kernel) {
-		seq_puts(seq, " kernel=1");
-	} else {
-		/* A request that found no listener has no owner. */
-		if (!who->number && !who->pid)
-			return;
-		seq_printf(seq, " uid=%u", from_kuid_munged(seq_user_ns(seq), who->uid));
-		if (!cma_reader_owns(seq->private, who) || !pid)
-			return;
-		seq_printf(seq, " pid=%d", pid);
-	}
-	cma_print_text(seq, "owner", who->owner);
-}
-
-static void cma_print_ends(struct seq_file *seq, const struct cma_summary *who)
-{
-	cma_print_addr(seq, "src", &who->src);
-	if (!cma_addr_is_zero(&who->dst) || cma_addr_port(&who->dst))
-		cma_print_addr(seq, "dst", &who->dst);
-	if (who->dev[0])
-		cma_print_text(seq, "dev", who->dev);
 }
 
 static void cma_ids_copy(struct cma_reader *reader, struct cma_id *id)
@@ -187,7 +119,7 @@ static int cma_ids_show(struct seq_file *seq, void *unused)
 	seq_printf(seq, "id=%llu state=%s age_ms=%llu state_ms=%llu", who->number,
 		   cma_state_name(id->state), jiffies64_to_msecs(jiffies - id->created),
 		   jiffies64_to_msecs(jiffies - id->state_changed));
-	cma_print_owner(seq, who);
+	cma_print_owner(seq, who, cma_reader_owns(reader, who));
 	cma_print_ps(seq, who->ps);
 	if (id->qp_type < ARRAY_SIZE(cma_qp_type_names) && cma_qp_type_names[id->qp_type])
 		seq_printf(seq, " qp_type=%s", cma_qp_type_names[id->qp_type]);
@@ -246,7 +178,7 @@ static int cma_failures_show(struct seq_file *seq, void *unused)
 		seq_printf(seq, " id=%llu", failure->who.number);
 	seq_printf(seq, " step=%s reason=%s error=%d", cma_step_names[failure->why.step],
 		   cma_reason_names[failure->why.reason], failure->why.error);
-	cma_print_owner(seq, &failure->who);
+	cma_print_owner(seq, &failure->who, true);
 	cma_print_ps(seq, failure->who.ps);
 	cma_print_ends(seq, &failure->who);
 	seq_putc(seq, '\n');

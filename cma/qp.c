@@ -6,7 +6,7 @@
 #include <rdma/rdma_cm_ib.h>
 
 #include "device.h"
-#include "event.h"
+#include "op.h"
 #include "qp.h"
 
 /* An id has one Q_Key for life, and 0 is none. */

@@ -75,7 +75,7 @@ int cma_roce_join(struct cma_id *id, struct cma_group *group)
 	rec.qkey = cpu_to_be32(id->qkey);
 	cma_wire_roce_mgid(group->gid_type, &group->addr, &rec.mgid);
 	rdma_ip2gid(&cma_src(id)->sa, &rec.port_gid);
-	cma_group_post(group, 0, &rec);
+	cma_group_post(group, 0, KCMA_REASON_NONE, &rec);
 	return 0;
 }
 

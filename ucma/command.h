@@ -67,6 +67,8 @@ static inline int ucma_bad_argument(struct ucma_call *call)
 int ucma_create_id(struct ucma_call *call);
 int ucma_destroy_id(struct ucma_call *call);
 int ucma_migrate_id(struct ucma_call *call);
+
+/* event.c */
 int ucma_get_event(struct ucma_call *call);
 int ucma_write_cm_event(struct ucma_call *call);
 

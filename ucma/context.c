@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Contexts and groups, and their handles. Handles are module-wide because they
- * survive migration. Destroy, close and device removal all end an id through
+ * Contexts and their handles, which are module-wide because they survive
+ * migration. Destroy, close and device removal all end an id through
  * ucma_context_close_id().
  */
 #include <linux/slab.h>
@@ -10,7 +10,6 @@
 #include "ucma.h"
 
 static DEFINE_XARRAY_ALLOC(ucma_context_handles);
-static DEFINE_XARRAY_ALLOC(ucma_group_handles);
 
 /* Returns -EMFILE at the user's limit. The handle is reserved but not yet usable. */
 struct ucma_context *ucma_context_alloc(struct ucma_user *user, u64 uid)
@@ -135,60 +134,4 @@ u32 ucma_context_destroy(struct ucma_context *ctx)
 		kfree(event);
 	}
 	return reported;
-}
-
-struct ucma_group *ucma_group_alloc(struct ucma_context *ctx, u64 uid)
-{
-	struct ucma_group *group = kzalloc(sizeof(*group), GFP_KERNEL_ACCOUNT);
-
-	lockdep_assert_held(&ctx->mutex);
-	if (!group)
-		return NULL;
-
-	group->context = ctx;
-	group->uid = uid;
-	if (xa_alloc(&ucma_group_handles, &group->handle, group, xa_limit_32b, GFP_KERNEL)) {
-		kfree(group);
-		return NULL;
-	}
-	hlist_add_head(&group->link, &ctx->groups);
-	return group;
-}
-
-/* Returns a reference, or NULL. Lock the context, then use ucma_group_find(). */
-struct ucma_context *ucma_group_get_context(u32 handle)
-{
-	struct ucma_context *ctx = NULL;
-	struct ucma_group *group;
-
-	xa_lock(&ucma_group_handles);
-	group = xa_load(&ucma_group_handles, handle);
-	if (group) {
-		ctx = group->context;
-		refcount_inc(&ctx->refs);
-	}
-	xa_unlock(&ucma_group_handles);
-	return ctx;
-}
-
-struct ucma_group *ucma_group_find(struct ucma_context *ctx, u32 handle)
-{
-	struct ucma_group *group;
-
-	lockdep_assert_held(&ctx->mutex);
-	xa_lock(&ucma_group_handles);
-	group = xa_load(&ucma_group_handles, handle);
-	if (group && group->context != ctx)
-		group = NULL;
-	xa_unlock(&ucma_group_handles);
-	return group;
-}
-
-/* No event may refer to the group any more. */
-void ucma_group_free(struct ucma_group *group)
-{
-	lockdep_assert_held(&group->context->mutex);
-	xa_erase(&ucma_group_handles, group->handle);
-	hlist_del(&group->link);
-	kfree(group);
 }

@@ -106,6 +106,8 @@ void ucma_context_put(struct ucma_context *ctx);
 int ucma_context_lock(struct ucma_context *ctx, struct ucma_file *file);
 void ucma_context_close_id(struct ucma_context *ctx);
 u32 ucma_context_destroy(struct ucma_context *ctx);
+
+/* group.c */
 struct ucma_group *ucma_group_alloc(struct ucma_context *ctx, u64 uid);
 struct ucma_context *ucma_group_get_context(u32 handle);
 struct ucma_group *ucma_group_find(struct ucma_context *ctx, u32 handle);

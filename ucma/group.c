@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Multicast groups and their handles, which are numbered apart from the ids'. */
+#include <linux/slab.h>
+#include <linux/xarray.h>
+
+#include "ucma.h"
+
+static DEFINE_XARRAY_ALLOC(ucma_group_handles);
+
+struct ucma_group *ucma_group_alloc(struct ucma_context *ctx, u64 uid)
+{
+	struct ucma_group *group = kzalloc(sizeof(*group), GFP_KERNEL_ACCOUNT);
+
+	lockdep_assert_held(&ctx->mutex);
+	if (!group)
+		return NULL;
+
+	group->context = ctx;
+	group->uid = uid;
+	if (xa_alloc(&ucma_group_handles, &group->handle, group, xa_limit_32b, GFP_KERNEL)) {
+		kfree(group);
+		return NULL;
+	}
+	hlist_add_head(&group->link, &ctx->groups);
+	return group;
+}
+
+/* Returns a reference, or NULL. Lock the context, then use ucma_group_find(). */
+struct ucma_context *ucma_group_get_context(u32 handle)
+{
+	struct ucma_context *ctx = NULL;
+	struct ucma_group *group;
+
+	xa_lock(&ucma_group_handles);
+	group = xa_load(&ucma_group_handles, handle);
+	if (group) {
+		ctx = group->context;
+		refcount_inc(&ctx->refs);
+	}
+	xa_unlock(&ucma_group_handles);
+	return ctx;
+}
+
+struct ucma_group *ucma_group_find(struct ucma_context *ctx, u32 handle)
+{
+	struct ucma_group *group;
+
+	lockdep_assert_held(&ctx->mutex);
+	xa_lock(&ucma_group_handles);
+	group = xa_load(&ucma_group_handles, handle);
+	if (group && group->context != ctx)
+		group = NULL;
+	xa_unlock(&ucma_group_handles);
+	return group;
+}
+
+/* No event may refer to the group any more. */
+void ucma_group_free(struct ucma_group *group)
+{
+	lockdep_assert_held(&group->context->mutex);
+	xa_erase(&ucma_group_handles, group->handle);
+	hlist_del(&group->link);
+	kfree(group);
+}
