@@ -50,25 +50,42 @@ static bool cma_watch_is_empty(const struct cma_watch *watch)
 	return list_empty(&watch->waiting) && list_empty(&watch->told);
 }
 
-/* Returns the watch locked, with bottom halves off, or NULL. */
-static struct cma_watch *cma_watch_find(const struct cma_watch_key *key)
+/* Calls @visit on the locked watch for @key. Returns false if there is none. */
+static bool cma_watch_visit(const struct cma_watch_key *key,
+			    void (*visit)(struct cma_watch *watch, void *arg), void *arg)
 {
 	struct cma_watch *watch;
+	bool found = false;
 
 	rcu_read_lock();
-	while ((watch = rhashtable_lookup(&cma_watches, key, cma_watch_params))) {
+	while (!found && (watch = rhashtable_lookup(&cma_watches, key, cma_watch_params))) {
 		spin_lock_bh(&watch->lock);
-		if (!cma_watch_is_empty(watch))
-			break;
-		/* It left the table before its lock was dropped. */
+		/* An empty one left the table before its lock was dropped. */
+		found = !cma_watch_is_empty(watch);
+		if (found)
+			visit(watch, arg);
 		spin_unlock_bh(&watch->lock);
 	}
 	rcu_read_unlock();
-	return watch;
+	return found;
 }
 
-static int cma_watch_create(struct cma_watcher *watcher, const struct cma_watch_key *key,
-			    const u8 *mac)
+static struct cma_watcher *cma_watcher_of(struct cma_id *id, const struct cma_watch_key *key)
+{
+	return key->kind == CMA_WATCH_NETDEV ? &id->netdev_watcher : &id->neigh_watcher;
+}
+
+static void cma_watch_add(struct cma_watch *watch, void *arg)
+{
+	struct cma_id *id = arg;
+	struct cma_watcher *watcher = cma_watcher_of(id, &watch->key);
+
+	list_add_tail(&watcher->link, &watch->waiting);
+	watch->mixed_macs |= !!memcmp(watch->mac, cma_link(id)->dst_dev_addr, ETH_ALEN);
+	watcher->watch = watch;
+}
+
+static int cma_watch_create(struct cma_id *id, const struct cma_watch_key *key)
 {
 	struct cma_watch *watch = kzalloc(sizeof(*watch), GFP_KERNEL);
 	int err;
@@ -77,40 +94,30 @@ static int cma_watch_create(struct cma_watcher *watcher, const struct cma_watch_
 		return -ENOMEM;
 
 	watch->key = *key;
-	memcpy(watch->mac, mac, ETH_ALEN);
+	memcpy(watch->mac, cma_link(id)->dst_dev_addr, ETH_ALEN);
 	spin_lock_init(&watch->lock);
 	INIT_LIST_HEAD(&watch->waiting);
 	INIT_LIST_HEAD(&watch->told);
-	list_add(&watcher->link, &watch->waiting);
+	cma_watch_add(watch, id);
 
 	err = rhashtable_lookup_insert_fast(&cma_watches, &watch->hash, cma_watch_params);
-	if (err)
+	if (err) {
+		cma_watcher_of(id, key)->watch = NULL;
 		kfree(watch);
-	else
-		watcher->watch = watch;
+	}
 	return err;
 }
 
-static int cma_watch(struct cma_id *id, struct cma_watcher *watcher,
-		     const struct cma_watch_key *key)
+static int cma_watch(struct cma_id *id, const struct cma_watch_key *key)
 {
-	const u8 *mac = cma_link(id)->dst_dev_addr;
-	struct cma_watch *watch;
 	int err;
 
 	lockdep_assert_held(&id->op_mutex);
-	cma_unwatch(watcher);
-	while (!(watch = cma_watch_find(key))) {
-		err = cma_watch_create(watcher, key, mac);
-		if (err != -EEXIST)
-			return err ? -ENOMEM : 0;
-	}
-
-	list_add_tail(&watcher->link, &watch->waiting);
-	watch->mixed_macs |= !!memcmp(watch->mac, mac, ETH_ALEN);
-	watcher->watch = watch;
-	spin_unlock_bh(&watch->lock);
-	return 0;
+	cma_unwatch(cma_watcher_of(id, key));
+	do {
+		err = cma_watch_visit(key, cma_watch_add, id) ? 0 : cma_watch_create(id, key);
+	} while (err == -EEXIST);
+	return err ? -ENOMEM : 0;
 }
 
 void cma_unwatch(struct cma_watcher *watcher)
@@ -147,7 +154,7 @@ int cma_watch_netdev(struct cma_id *id)
 
 	if (!key.ifindex || (old && old->key.ifindex == key.ifindex))
 		return 0;
-	return cma_watch(id, &id->netdev_watcher, &key);
+	return cma_watch(id, &key);
 }
 
 static void cma_watch_neigh_key(struct cma_watch_key *key, const struct neighbour *neigh,
@@ -168,7 +175,7 @@ int cma_watch_next_hop(struct cma_id *id, const struct neighbour *neigh)
 	struct cma_watch_key key;
 
 	cma_watch_neigh_key(&key, neigh, CMA_WATCH_NEXT_HOP);
-	return cma_watch(id, &id->neigh_watcher, &key);
+	return cma_watch(id, &key);
 }
 
 /* Raises CMA_PENDING_NEIGHBOUR once, when the destination gets another MAC. */
@@ -181,7 +188,7 @@ int cma_watch_peer(struct cma_id *id)
 	};
 
 	cma_addr_to_key(cma_dst(id), &key.ip);
-	return cma_watch(id, &id->neigh_watcher, &key);
+	return cma_watch(id, &key);
 }
 
 static void cma_watch_tell(struct cma_watch *watch, struct cma_id *id, enum cma_pending what)
@@ -191,82 +198,71 @@ static void cma_watch_tell(struct cma_watch *watch, struct cma_id *id, enum cma_
 	cma_event_raise(id, what);
 }
 
-static void cma_watch_next_hop_valid(const struct neighbour *neigh)
+static void cma_watch_next_hop_valid(struct cma_watch *watch, void *unused)
 {
 	struct cma_id *id, *next;
-	struct cma_watch_key key;
-	struct cma_watch *watch;
-
-	cma_watch_neigh_key(&key, neigh, CMA_WATCH_NEXT_HOP);
-	watch = cma_watch_find(&key);
-	if (!watch)
-		return;
 
 	list_for_each_entry_safe(id, next, &watch->waiting, neigh_watcher.link)
 		cma_watch_tell(watch, id, CMA_PENDING_QUERY);
-	spin_unlock_bh(&watch->lock);
 }
 
-static void cma_watch_peer_updated(const struct neighbour *neigh)
+static void cma_watch_peer_updated(struct cma_watch *watch, void *mac)
 {
 	struct cma_id *id, *next;
-	struct cma_watch_key key;
-	struct cma_watch *watch;
-	char mac[MAX_ADDR_LEN];
 
-	cma_watch_neigh_key(&key, neigh, CMA_WATCH_PEER);
-	neigh_ha_snapshot(mac, neigh, neigh->dev);
-	watch = cma_watch_find(&key);
-	if (!watch)
+	if (!watch->mixed_macs && !memcmp(watch->mac, mac, ETH_ALEN))
 		return;
 
-	if (watch->mixed_macs || memcmp(watch->mac, mac, ETH_ALEN)) {
-		list_for_each_entry_safe(id, next, &watch->waiting, neigh_watcher.link)
-			if (memcmp(cma_link(id)->dst_dev_addr, mac, ETH_ALEN))
-				cma_watch_tell(watch, id, CMA_PENDING_NEIGHBOUR);
-		memcpy(watch->mac, mac, ETH_ALEN);
-		watch->mixed_macs = false;
-	}
-	spin_unlock_bh(&watch->lock);
+	list_for_each_entry_safe(id, next, &watch->waiting, neigh_watcher.link)
+		if (memcmp(cma_link(id)->dst_dev_addr, mac, ETH_ALEN))
+			cma_watch_tell(watch, id, CMA_PENDING_NEIGHBOUR);
+	memcpy(watch->mac, mac, ETH_ALEN);
+	watch->mixed_macs = false;
 }
 
 static int cma_watch_netevent(struct notifier_block *nb, unsigned long event, void *data)
 {
 	const struct neighbour *neigh = data;
+	struct cma_watch_key key;
+	char mac[MAX_ADDR_LEN];
 
 	if (event != NETEVENT_NEIGH_UPDATE ||
 	    (neigh->tbl->family != AF_INET && neigh->tbl->family != AF_INET6))
 		return NOTIFY_DONE;
 
-	if (READ_ONCE(neigh->nud_state) & NUD_VALID)
-		cma_watch_next_hop_valid(neigh);
-	if (neigh->dev->addr_len == ETH_ALEN)
-		cma_watch_peer_updated(neigh);
+	if (READ_ONCE(neigh->nud_state) & NUD_VALID) {
+		cma_watch_neigh_key(&key, neigh, CMA_WATCH_NEXT_HOP);
+		cma_watch_visit(&key, cma_watch_next_hop_valid, NULL);
+	}
+	if (neigh->dev->addr_len == ETH_ALEN) {
+		cma_watch_neigh_key(&key, neigh, CMA_WATCH_PEER);
+		neigh_ha_snapshot(mac, neigh, neigh->dev);
+		cma_watch_visit(&key, cma_watch_peer_updated, mac);
+	}
 	return NOTIFY_DONE;
+}
+
+static void cma_watch_failed_over(struct cma_watch *watch, void *arg)
+{
+	const struct net_device *bond = arg;
+	struct cma_id *id;
+
+	list_for_each_entry(id, &watch->waiting, netdev_watcher.link)
+		if (memcmp(cma_link(id)->src_dev_addr, bond->dev_addr, bond->addr_len))
+			cma_event_raise(id, CMA_PENDING_ADDR_CHANGE);
 }
 
 static int cma_watch_netdev_event(struct notifier_block *nb, unsigned long event, void *data)
 {
-	const struct net_device *netdev = netdev_notifier_info_to_dev(data);
+	struct net_device *netdev = netdev_notifier_info_to_dev(data);
 	struct cma_watch_key key = {
 		.net		= dev_net(netdev),
 		.ifindex	= netdev->ifindex,
 		.kind		= CMA_WATCH_NETDEV,
 	};
-	struct cma_watch *watch;
-	struct cma_id *id;
 
-	if (event != NETDEV_BONDING_FAILOVER || !netif_is_bond_master(netdev))
-		return NOTIFY_DONE;
-
-	watch = cma_watch_find(&key);
-	if (!watch)
-		return NOTIFY_DONE;
-
-	list_for_each_entry(id, &watch->waiting, netdev_watcher.link)
-		if (memcmp(cma_link(id)->src_dev_addr, netdev->dev_addr, netdev->addr_len))
-			cma_event_raise(id, CMA_PENDING_ADDR_CHANGE);
-	spin_unlock_bh(&watch->lock);
+	if (event == NETDEV_BONDING_FAILOVER && netif_is_bond_master(netdev))
+		cma_watch_visit(&key, cma_watch_failed_over, netdev);
 	return NOTIFY_DONE;
 }
 
