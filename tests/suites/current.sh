@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The example programs of the current rdma-core, from conda-forge.
+# run: kernel=6.12 device=rxe conda=rdma-core
+# run: kernel=6.1 device=siw conda=rdma-core
+
+PATH=$CONDA/bin:$PATH
+
+uses_its_own_library() { ldd "$(command -v rping)" | grep "$CONDA/.*librdmacm"; }
+
+require "device" soft_device
+mount -o bind /etc/libibverbs.d "$CONDA/etc/libibverbs.d"
+require "rping uses the current librdmacm" uses_its_own_library
+. "$TREE/tests/lib/examples.sh"
+next_port
+cmtime="cmtime -C $ADDR4 -b $ADDR4 -p $port -c 30"
+# It also connects without QPs, which iWARP cannot.
+[[ $DEVICE == siw ]] || ready=tcp_listening check "cmtime" pair "$cmtime -L" "$cmtime"
+[[ $MODULES == stock ]] || LD_LIBRARY_PATH=$CONDA/lib "$BIN/abi" 'current_*' || exit
+check "no id is left" await 30 no_ids

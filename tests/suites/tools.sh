@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The example programs of Debian's librdmacm.
+# run: kernel=6.12,6.1 device=rxe,siw
+
+require "device" soft_device
+. "$TREE/tests/lib/examples.sh"
+next_port
+check "cmtime" served "cmtime -b $ADDR4 -p $port -c 30" "cmtime -s $ADDR4 -p $port -c 30"
+check "no id is left" await 30 no_ids
