@@ -30,7 +30,7 @@ static struct forgery forge(void)
 	return forgery;
 }
 
-static void inject(const uint8_t *mad, uint16_t pkey)
+static void put_back(const uint8_t *mad, uint16_t pkey)
 {
 	char hex[2 * MAD_SIZE + 1];
 
@@ -59,7 +59,7 @@ COMPARED(request_with_an_alternate_path)
 	memcpy(alternate, forgery.req + PRIMARY_PATH, PATH_SIZE);
 	alternate[1] = 0x12;
 	inet_pton(AF_INET6, "fe80::200:0:0:12", alternate + 4);
-	inject(forgery.req, 0xffff);
+	put_back(forgery.req, 0xffff);
 	child = expect_child(&forgery);
 	OK(kcma_query_route(child.fd, child.id, &reply));
 	EXPECT_EQ(reply.num_paths, 2);
@@ -71,7 +71,7 @@ COMPARED(request_names_another_partition_than_it_travels_in)
 	struct forgery forgery = forge();
 	struct end child;
 
-	inject(forgery.req, 0x8001);
+	put_back(forgery.req, 0x8001);
 	child = expect_child(&forgery);
 	EXPECT_EQ(query_addr(&child).pkey, 0xffff);
 }
@@ -81,7 +81,7 @@ static void expect_refusal(int offset, uint8_t value)
 	struct forgery forgery = forge();
 
 	forgery.req[IP_HEADER + offset] = value;
-	inject(forgery.req, 0xffff);
+	put_back(forgery.req, 0xffff);
 	AWAIT(sent("rej"));
 	EXPECT_EQ(first_mad("rej")[REJ_REASON + 1], REJ_CONSUMER);
 	EXPECT_NO_EVENT(forgery.listener.fd);
