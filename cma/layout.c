@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Refuses to load over an ib_core that would misread our ids. */
+#include <kcma/compat.h>
 #include <kcma/ib_core.h>
 
-#include "id.h"
-#include "main.h"
+#include "layout.h"
 
 struct cma_fake_device {
 	struct ib_device device;
@@ -17,7 +17,7 @@ struct cma_layout_probe {
 	struct rdma_restrack_entry res;
 };
 
-static void __init cma_fake_device_init(struct cma_fake_device *fake)
+static void cma_fake_device_init(struct cma_fake_device *fake)
 {
 	unsigned int i;
 
@@ -29,18 +29,17 @@ static void __init cma_fake_device_init(struct cma_fake_device *fake)
 /*
  * ib_core finds an entry's device at a fixed distance before it, and follows
  * whatever is there. Track an entry that has a decoy device at every distance
- * but ours: a wrong layout then shows without a wild pointer being followed.
+ * but @distance: a wrong layout then shows without a wild pointer being followed.
  */
-int __init cma_check_layout(void)
+int cma_check_layout(size_t distance)
 {
-	const size_t distance = offsetof(struct cma_id, res) - offsetof(struct cma_id, pub.device);
 	struct cma_layout_probe *probe = kvzalloc(sizeof(*probe), GFP_KERNEL);
 	bool matches;
 
 	if (!probe)
 		return -ENOMEM;
 
-	BUILD_BUG_ON(distance > sizeof(probe->slots));
+	BUILD_BUG_ON(sizeof(struct cma_id) > sizeof(probe->slots));
 	cma_fake_device_init(&probe->expected);
 	cma_fake_device_init(&probe->decoy);
 	memset_p((void **)probe->slots, &probe->decoy.device, ARRAY_SIZE(probe->slots));
@@ -58,3 +57,4 @@ int __init cma_check_layout(void)
 	pr_err("kcma: cannot run on this kernel, whose ib_core expects another struct layout\n");
 	return -ENOEXEC;
 }
+EXPORT_SYMBOL_IF_KUNIT(cma_check_layout);

@@ -5,6 +5,7 @@
 
 #include "event.h"
 #include "ib.h"
+#include "layout.h"
 #include "listen.h"
 #include "main.h"
 #include "net.h"
@@ -39,7 +40,7 @@ static void cma_unwind(unsigned int count)
 
 static int __init cma_init(void)
 {
-	int err = cma_check_layout();
+	int err = cma_check_layout(CMA_DEVICE_DISTANCE);
 	unsigned int i;
 
 	for (i = 0; !err && i < ARRAY_SIZE(cma_parts); i++) {

@@ -2,7 +2,6 @@
 #ifndef _CMA_MAIN_H
 #define _CMA_MAIN_H
 
-int cma_check_layout(void);
 int cma_hotplug_init(void);
 void cma_hotplug_exit(void);
 int cma_proc_init(void);
