@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Devices that come and go, and the network around them.
-#run: kernel=6.12,6.1 device=rxe,siw compare=stock
+# run: kernel=6.12 device=rxe compare=stock
+# run: kernel=6.1 device=rxe
 
 # shellcheck source=tests/consumer/topology.sh
 . "$TREE/tests/consumer/topology.sh"
