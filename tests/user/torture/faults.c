@@ -6,10 +6,11 @@
 #include "scene.h"
 
 #define FAILSLAB "/sys/kernel/debug/failslab/"
-/* Reaches our code from inside an xarray, and from the first calls into the layers below. */
-#define STACK_DEPTH 9
-/* Reaches it from the allocations of whatever it calls itself. */
-#define DIRECT_DEPTH 6
+/*
+ * Our own allocations, and those of what we call directly. Deeper lie ib_cm's messages: when it
+ * cannot make a DREQ it sends none, and the peer rightly hears nothing.
+ */
+#define STACK_DEPTH 6
 #define MODULES_START 0xffffffffa0000000
 #define MODULES_END 0xfffffffffeffffff
 /* A scene that takes longer has lost an event. */
@@ -28,11 +29,11 @@ static bool never(void)
 	return false;
 }
 
-static void aim_at(unsigned long start, unsigned long end, int depth)
+static void aim_at(unsigned long start, unsigned long end)
 {
 	write_number(FAILSLAB "verbose", 0);
 	write_number(FAILSLAB "ignore-gfp-wait", 0);
-	write_number(FAILSLAB "stacktrace-depth", depth);
+	write_number(FAILSLAB "stacktrace-depth", STACK_DEPTH);
 	write_address(FAILSLAB "require-start", start);
 	write_address(FAILSLAB "require-end", end);
 }
@@ -120,7 +121,7 @@ static void fail_each(const struct scene *scene)
 	EXPECT_EQ(sscanf(getenv("TEXT") ?: "", "%lx,%lx,%lx,%lx", &text[0], &text[1], &text[2],
 			 &text[3]), 4);
 	for (size_t i = 0; i < ARRAY_SIZE(modules); i++) {
-		aim_at(text[2 * i], text[2 * i + 1], STACK_DEPTH);
+		aim_at(text[2 * i], text[2 * i + 1]);
 		failed += fail_in_turn(scene, modules[i]);
 	}
 	printf("# %u allocations failed in turn\n", failed);
@@ -176,7 +177,7 @@ TEST(loading_despite_faults, .only = BY_NAME | OURS, .seconds = 3600)
 	unsigned int failed;
 
 	/* A module's address is not known before it loads, so here any module's code counts. */
-	aim_at(MODULES_START, MODULES_END, DIRECT_DEPTH);
+	aim_at(MODULES_START, MODULES_END);
 	failed = load_despite_faults(false) + load_despite_faults(true);
 	printf("# %u allocations failed in turn\n", failed);
 	EXPECT(failed);
