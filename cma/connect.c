@@ -164,13 +164,23 @@ EXPORT_SYMBOL(rdma_disconnect);
 int rdma_notify(struct rdma_cm_id *cm_id, enum ib_event_type event)
 {
 	struct cma_id *id = to_cma_id(cm_id);
+	const struct cma_protocol *protocol;
 	unsigned long flags;
 	int err = -EINVAL;
+	void *lower;
 
+	/*
+	 * Timers take our lock, so ib_cm's must not nest in it. RCU keeps the lower
+	 * id's memory if the connect is abandoned meanwhile.
+	 */
+	rcu_read_lock();
 	spin_lock_irqsave(&id->lock, flags);
-	if (id->lower)
-		err = cma_protocol(id)->notify ? cma_protocol(id)->notify(id, event) : 0;
+	lower = id->lower;
+	protocol = lower ? cma_protocol(id) : NULL;
 	spin_unlock_irqrestore(&id->lock, flags);
+	if (lower)
+		err = protocol->notify ? protocol->notify(lower, event) : 0;
+	rcu_read_unlock();
 	return err;
 }
 EXPORT_SYMBOL(rdma_notify);

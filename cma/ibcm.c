@@ -165,10 +165,9 @@ static int cma_ibcm_disconnect(struct cma_id *id)
 	return 0;
 }
 
-static int cma_ibcm_notify(struct cma_id *id, enum ib_event_type event)
+static int cma_ibcm_notify(void *lower, enum ib_event_type event)
 {
-	lockdep_assert_held(&id->lock);
-	return ib_cm_notify(id->lower, event);
+	return ib_cm_notify(lower, event);
 }
 
 /* What can be said about a QP before there is a peer. */

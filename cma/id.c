@@ -130,7 +130,7 @@ void cma_id_set_addrs(struct cma_id *id, const union cma_addr *src, const union 
 	spin_unlock_irq(&id->lock);
 }
 
-/* rdma_notify() uses the lower id under the spinlock alone. */
+/* rdma_notify() reads the lower id under the spinlock alone. */
 void cma_id_set_lower(struct cma_id *id, void *lower)
 {
 	lockdep_assert_held(&id->op_mutex);

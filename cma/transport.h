@@ -25,8 +25,8 @@ struct cma_protocol {
 
 	/* May drop the op_mutex while it waits. */
 	int (*disconnect)(struct cma_id *id);
-	/* Under id->lock alone, in any context. Optional. */
-	int (*notify)(struct cma_id *id, enum ib_event_type event);
+	/* Under RCU alone, in any context. Optional. */
+	int (*notify)(void *lower, enum ib_event_type event);
 	/* Under no lock: waits for the lower id's callbacks. */
 	void (*release)(void *lower);
 	/* Whether release() would wait for the current task. Optional. */
