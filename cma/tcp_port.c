@@ -33,7 +33,7 @@ int cma_tcp_port_reserve(struct cma_id *id)
 	if (err)
 		return err;
 
-	sock->sk->sk_ipv6only = READ_ONCE(id->afonly.value);
+	sock->sk->sk_ipv6only = src.sa.sa_family == AF_INET6 && READ_ONCE(id->afonly.value);
 	err = kernel_bind(sock, &src.sa, rdma_addr_size(&src.sa));
 	if (err) {
 		sock_release(sock);
