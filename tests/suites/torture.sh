@@ -34,7 +34,11 @@ text_of() {
 	printf '%#x,%#x\n' "$start" $((start + size))
 }
 
-connect_timeout() { echo "$1" >/proc/sys/net/rdma_cm/connect_timeout_ms; }
+# patience MILLISECONDS RETRIES
+patience() {
+	echo "$1" >/proc/sys/net/rdma_cm/connect_timeout_ms
+	echo "$2" >/proc/sys/net/rdma_cm/connect_retries
+}
 
 fuzz() {
 	[[ $DEVICE != vhca ]] || torture fuzz_commands fuzz_headers
@@ -59,11 +63,11 @@ all_parts() {
 	insmod "$KMOD/peers.ko" || exit
 
 	# A request that was dropped is repeated after two seconds.
-	connect_timeout 30000
+	patience 30000 15
 	! wanted faults || play faults
 	! wanted races || race
-	# A thread that waits for a silent peer does no other work.
-	connect_timeout 1000
+	# After a second answer to one request, ib_cm's destroy sits out every retry.
+	patience 1000 0
 	! wanted fuzz || fuzz
 	! wanted soak || torture soak
 

@@ -51,6 +51,8 @@ infiniband_site() {
 	export UNPLUG="echo unplug 2 >$control"
 	neighbour_changes ib1 00:00:00:09:fe:80:00:00:00:00:00:00:02:00:00:00:00:00:00
 	rdma system set netns shared || return
+	# Or the spare interface, which is on the same fabric, may answer for ib0's address.
+	echo 1 >/proc/sys/net/ipv4/conf/all/arp_ignore
 	modprobe ib_ipoib send_queue_size=32 recv_queue_size=32 &&
 		insmod "$KMOD/vhca.ko" lifetime=17 &&
 		echo plug 0 >$control && echo plug 1 >$control || return
@@ -88,10 +90,12 @@ site_down() {
 	fi && ip link delete plain
 }
 
-# on_each_device FUNCTION: booting is slow, so DEVICE=all takes them in turn.
+# on_each_device FUNCTION: booting is slow, so DEVICE=rxe+siw or DEVICE=all takes them in turn.
 on_each_device() {
+	local devices=${DEVICE/all/rxe+siw+vhca}
+
 	[[ $KERNEL == debug ]] || busybox mount -t debugfs none /sys/kernel/debug
-	for DEVICE in ${DEVICE/all/rxe siw vhca}; do
+	for DEVICE in ${devices//+/ }; do
 		require "$DEVICE: devices come up" site_up
 		"$1"
 		require "$DEVICE: devices go away" site_down

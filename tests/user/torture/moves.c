@@ -326,6 +326,9 @@ static uint8_t fill_private_data(uint8_t *data)
 	uint8_t size = chance(80) ? below(20) :
 		       ONE_OF(56, 57, 92, 93, 136, 137, 148, 149, 180, 181, 196, 197, 220, 255);
 
+	/* siw adds four bytes to an 8-bit length, and its peer then reads past the buffer. */
+	if (on_iwarp() && size > UINT8_MAX - 4)
+		size = UINT8_MAX - 4;
 	memset(data, 1 + below(100), size);
 	note(" data=%u", size);
 	return size;
