@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Native InfiniBand on the virtual HCA, through the device and from a kernel consumer.
+# run: kernel=6.12,6.1 device=vhca icount=1 compare=stock timeout=600
 
 # shellcheck source=tests/vhca/fabric.sh
 . "$TREE/tests/vhca/fabric.sh"
