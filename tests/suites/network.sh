@@ -2,6 +2,8 @@
 #
 # Devices that come and go, and the network around them.
 # run: kernel=6.12 device=rxe compare=stock
+# run: kernel=6.1 device=siw compare=stock
+# run: kernel=6.12 device=siw
 # run: kernel=6.1 device=rxe
 
 # shellcheck source=tests/consumer/topology.sh
