@@ -12,5 +12,10 @@ require "device" soft_device
 mount -o bind /etc/libibverbs.d "$CONDA/etc/libibverbs.d"
 require "rping uses the current librdmacm" uses_its_own_library
 . "$TREE/tests/lib/examples.sh"
+next_port
+cmtime="cmtime -C $ADDR4 -b $ADDR4 -p $port -c 30"
+# It also connects with made-up QP numbers, which iWARP cannot. On one device the
+# two ends need different ones.
+[[ $DEVICE == siw ]] || ready=tcp_listening check "cmtime" pair "$cmtime -L" "$cmtime -q 5000"
 [[ $MODULES == stock ]] || LD_LIBRARY_PATH=$CONDA/lib "$BIN/abi" 'current_*' || exit
 check "no id is left" await 30 no_ids
