@@ -14,6 +14,7 @@
 #define KCMA_SA_UNKNOWN_RECORD_FAILS	true
 #define KCMA_SA_COUNT			unsigned int
 #define KCMA_SYSCTL_TERMINATORS		0
+#define KCMA_CREATE_CQ_ARGS		struct uverbs_attr_bundle
 
 #else
 
@@ -22,6 +23,7 @@
 #define KCMA_SA_UNKNOWN_RECORD_FAILS	false
 #define KCMA_SA_COUNT			int
 #define KCMA_SYSCTL_TERMINATORS		1
+#define KCMA_CREATE_CQ_ARGS		struct ib_udata
 
 #define EXPORT_SYMBOL_IF_KUNIT(symbol)
 #define fd_file(f)			((f).file)

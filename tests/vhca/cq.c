@@ -44,7 +44,7 @@ void vhca_cq_forget(struct ib_cq *ib, const struct ib_qp *qp)
 }
 
 static int create_cq(struct ib_cq *ib, const struct ib_cq_init_attr *attr,
-		     struct create_cq_user_args *user)
+		     KCMA_CREATE_CQ_ARGS *user)
 {
 	if (ib->uobject)
 		return -EOPNOTSUPP;

@@ -9,8 +9,8 @@
 #ifndef VHCA_H
 #define VHCA_H
 
+#include <kcma/compat.h>
 #include <linux/kfifo.h>
-#include <linux/version.h>
 #include <rdma/ib_mad.h>
 #include <rdma/ib_sa.h>
 #include <rdma/ib_verbs.h>
@@ -32,12 +32,6 @@
 #define VHCA_SA_NO_RECORDS		VHCA_SA_STATUS(3)
 #define VHCA_SA_INVALID_GID		VHCA_SA_STATUS(5)
 #define VHCA_SA_TOO_FEW_COMPONENTS	VHCA_SA_STATUS(6)
-
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
-#define create_cq_user_args ib_udata
-#else
-#define create_cq_user_args uverbs_attr_bundle
-#endif
 
 struct vhca_port {
 	struct list_head on_fabric;
