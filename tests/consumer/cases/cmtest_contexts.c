@@ -67,9 +67,11 @@ static int pause_always(struct endpoint *ep, struct rdma_cm_event *event)
 	return 0;
 }
 
+/* Not for the reject that the clean-up causes: that would destroy the new id under us. */
 static int listen_elsewhere(struct endpoint *ep, struct rdma_cm_event *event)
 {
-	ep->data = ep_listen(ep_create(NULL));
+	if (!event->status)
+		ep->data = ep_listen(ep_create(NULL));
 	return 0;
 }
 
