@@ -116,6 +116,10 @@ static void fail_each(const struct scene *scene)
 	unsigned int failed = 0;
 
 	site_open();
+	/* The first QP needs an id, which is no part of the scene. */
+	take_turn();
+	new_qp_num();
+	give_turn();
 	stage.disturbed = fired;
 	stage.may_miss_events = never;
 	EXPECT_EQ(sscanf(getenv("TEXT") ?: "", "%lx,%lx,%lx,%lx", &text[0], &text[1], &text[2],

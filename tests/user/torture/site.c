@@ -145,23 +145,47 @@ static void release_qp(struct ibv_qp **slot, struct ibv_qp *replacement)
 		EXPECT_EQ(ibv_destroy_qp(qp), 0);
 }
 
-/* siw cannot be removed while it is open, so the device that is unplugged gets no QPs. */
+/*
+ * siw cannot be removed while it is open, so the device that is unplugged gets no QPs.
+ * The id that leads to the other must not outlive this call: scenes end by counting ids.
+ */
+static struct ibv_qp *new_qp(void)
+{
+	struct ibv_qp_init_attr attr = { .qp_type = IBV_QPT_RC, .cap = { 1, 1, 1, 1, 0 } };
+	static struct ibv_pd *pd;
+	static struct ibv_cq *cq;
+	struct ibv_qp *qp;
+
+	if (!pd) {
+		struct end end = bound(channel(), RDMA_PS_UDP, ADDR(local4(), 0));
+		struct ibv_context *verbs;
+
+		OK(kcma_open_verbs(end.fd, end.id, &verbs));
+		close(end.fd);
+		pd = ibv_alloc_pd(verbs);
+		cq = ibv_create_cq(verbs, 16, NULL, NULL, 0);
+		EXPECT(pd && cq);
+	}
+	attr.send_cq = cq;
+	attr.recv_cq = cq;
+	qp = ibv_create_qp(pd, &attr);
+	EXPECT(qp);
+	return qp;
+}
+
 uint32_t new_qp_num(void)
 {
-	static struct end on_fixed_device;
 	unsigned int serial = __atomic_fetch_add(&qps_made, 1, __ATOMIC_RELAXED);
-	struct end end;
+	struct ibv_qp *qp;
 	uint32_t number;
 
 	/* ib_cm takes a number that it has just seen for a stale connection. */
 	if (!on_iwarp())
 		return 0x100 + serial % 0xffff00;
-	if (!on_fixed_device.uid)
-		on_fixed_device = bound(channel(), RDMA_PS_UDP, ADDR(local4(), 0));
-	end = on_fixed_device;
-	number = conn_param(&end).qp_num;
+	qp = new_qp();
+	number = qp->qp_num;
 	give_turn();
-	release_qp(&qps[serial % MOST_QPS], end.qp);
+	release_qp(&qps[serial % MOST_QPS], qp);
 	take_turn();
 	return number;
 }
