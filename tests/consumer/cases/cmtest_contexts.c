@@ -226,6 +226,16 @@ static int notify_from_interrupt(struct endpoint *ep)
 {
 	struct interrupt interrupt = { IRQ_WORK_INIT_HARD(notify_established), ep->id };
 
+	/*
+	 * ib_cm nests a lock that leaves interrupts on inside its id's, though only for an id
+	 * that nobody can notify yet. lockdep cannot know, and would stop checking everything else.
+	 */
+	if (IS_ENABLED(CONFIG_PROVE_LOCKING)) {
+		local_irq_disable();
+		interrupt.result = rdma_notify(ep->id, IB_EVENT_COMM_EST);
+		local_irq_enable();
+		return interrupt.result;
+	}
 	irq_work_queue(&interrupt.work);
 	irq_work_sync(&interrupt.work);
 	return interrupt.result;
