@@ -47,7 +47,27 @@ survives() {
 }
 
 # unplug_under_writes PATH: the device must go although I/O is in flight.
-unplug_under_writes() { start_writer "$1" && within 90 rdma link delete "${DEVICE}0"; }
+unplug_under_writes() {
+	start_writer "$1" || return
+	rdma link delete "${DEVICE}0" &
+	if await 90 not test -e /proc/$!/cwd; then
+		wait $!
+	else
+		show_blocked >"$OUT/blocked"
+		false
+	fi
+}
+
+# Who waits for what, to explain a hang.
+show_blocked() {
+	local task name state
+
+	for task in /proc/[0-9]*; do
+		read -r _ name state _ <"$task/stat"
+		[[ $state != D ]] || { echo "$name" && busybox cat "$task/stack"; }
+	done
+	busybox cat /proc/net/rdma_cm/{ids,failures}
+}
 
 # lio_disk DIRECTORY: make the RAM disk LUN 0 of this LIO portal group.
 lio_disk() {
