@@ -56,6 +56,8 @@ TEST(a_storm_overflows_no_backlog, .only = OURS)
 	long dropped = dropped_requests();
 	int fd = connect_crowd(local4(), STORM, 0);
 
+	/* The server is busy for long enough that all 1,500 could arrive. */
+	usleep(90000);
 	for (int i = 0; i < STORM; i++)
 		refuse(requested(&listener, NULL));
 	expect_each_once(fd, STORM, RDMA_CM_EVENT_REJECTED, 28);
