@@ -18,6 +18,8 @@ module_param(ordered_events, bool, 0444);
 MODULE_PARM_DESC(ordered_events, "Deliver the local events of all ids one at a time");
 
 static struct workqueue_struct *cma_event_wq;
+/* For handlers that only queue. It is bound, so a burst of their events shares one thread. */
+static struct workqueue_struct *cma_queued_event_wq;
 
 /* Takes both of the id's mutexes, for cma_event_deliver() to release. */
 void cma_event_lock(struct cma_id *id)
@@ -173,7 +175,9 @@ static void cma_event_work(struct work_struct *work)
 
 static void cma_event_schedule(struct cma_id *id)
 {
-	cma_id_queue_work(id, cma_event_wq, &id->pub.net_work);
+	bool queued = READ_ONCE(id->unread_requests) && !ordered_events;
+
+	cma_id_queue_work(id, queued ? cma_queued_event_wq : cma_event_wq, &id->pub.net_work);
 }
 
 static void cma_event_mark(struct cma_id *id, enum cma_pending what)
@@ -292,10 +296,19 @@ int __init cma_event_init(void)
 	else
 		cma_event_wq = alloc_workqueue("rdma_cm", WQ_UNBOUND | WQ_MEM_RECLAIM,
 					       WQ_MAX_ACTIVE);
-	return cma_event_wq ? 0 : -ENOMEM;
+	if (!cma_event_wq)
+		return -ENOMEM;
+
+	cma_queued_event_wq = alloc_workqueue("rdma_cm_queued", 0, WQ_MAX_ACTIVE);
+	if (!cma_queued_event_wq) {
+		destroy_workqueue(cma_event_wq);
+		return -ENOMEM;
+	}
+	return 0;
 }
 
 void cma_event_exit(void)
 {
+	destroy_workqueue(cma_queued_event_wq);
 	destroy_workqueue(cma_event_wq);
 }

@@ -6,7 +6,7 @@
 
 /* One id's membership of a multicast group. */
 struct cma_group {
-	struct list_head link;		/* under the id's op_mutex */
+	struct hlist_node link;		/* under the id's op_mutex */
 	struct cma_id *id;
 	union cma_addr addr;
 	void *context;

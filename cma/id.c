@@ -30,7 +30,6 @@ struct cma_id *cma_id_alloc(struct net *net, enum rdma_ucm_port_space ps, enum i
 	mutex_init(&id->handler_mutex);
 	mutex_init(&id->op_mutex);
 	INIT_LIST_HEAD(&id->roster.link);
-	INIT_LIST_HEAD(&id->groups);
 	INIT_LIST_HEAD(&id->notices);
 	return id;
 }

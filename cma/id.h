@@ -88,7 +88,7 @@ struct cma_id {
 			struct cma_dev_port *dev_port;	/* also under @lock */
 			void *lower;			/* ib_cm_id or iw_cm_id; also @lock */
 			struct list_head dev_link;	/* under the device's lock */
-			struct hlist_node port_link;	/* under the port space's lock */
+			struct hlist_node port_link;	/* under the port's lock */
 			struct cma_watcher netdev_watcher;
 			struct cma_listener *listener;
 			struct cma_query *query;
@@ -125,7 +125,7 @@ struct cma_id {
 
 	struct cma_roster_entry roster;		/* under the namespace's roster_lock */
 	struct work_struct reaper;
-	struct list_head groups;
+	struct hlist_head groups;
 	struct list_head notices;		/* under @lock */
 	struct socket *tcp_reservation;
 	struct cma_services *services;
@@ -146,6 +146,7 @@ struct cma_id {
 	struct cma_u8_option connect_retries;
 	struct cma_u8_option afonly;		/* under @lock alone */
 	bool reuseaddr;				/* under @lock alone */
+	bool filed_as_reusing;			/* like @port_link */
 	bool connect_timeout_set;
 	bool has_psn;
 	bool srq;

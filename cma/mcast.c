@@ -90,7 +90,7 @@ static int cma_join(struct cma_id *id, const struct sockaddr *addr, u8 join_stat
 	if (err)
 		kfree(group);
 	else
-		list_add(&group->link, &id->groups);
+		hlist_add_head(&group->link, &id->groups);
 	return err;
 }
 
@@ -127,10 +127,10 @@ static void cma_leave(struct cma_id *id, const struct sockaddr *addr, void *cont
 	struct cma_group *group, *found = NULL;
 
 	mutex_lock(&id->op_mutex);
-	list_for_each_entry(group, &id->groups, link) {
+	hlist_for_each_entry(group, &id->groups, link) {
 		if (addr ? !cma_group_has_addr(group, addr) : group->context != context)
 			continue;
-		list_del(&group->link);
+		hlist_del(&group->link);
 		found = group;
 		break;
 	}
@@ -162,10 +162,11 @@ EXPORT_SYMBOL_GPL(kcma_leave_multicast);
 /* The id is dead, so nobody else uses its list. */
 void cma_mcast_leave_all(struct cma_id *id)
 {
-	struct cma_group *group, *next;
+	struct cma_group *group;
+	struct hlist_node *next;
 
-	list_for_each_entry_safe(group, next, &id->groups, link) {
-		list_del(&group->link);
+	hlist_for_each_entry_safe(group, next, &id->groups, link) {
+		hlist_del(&group->link);
 		cma_group_destroy(id, group);
 	}
 }

@@ -37,12 +37,7 @@ static int __net_init cma_net_add_sysctls(struct net *net, struct cma_net *cnet)
 static int __net_init cma_net_create(struct net *net)
 {
 	struct cma_net *cnet = cma_net(net);
-	unsigned int i;
 
-	for (i = 0; i < CMA_SPACE_COUNT; i++) {
-		mutex_init(&cnet->spaces[i].lock);
-		xa_init(&cnet->spaces[i].blocks);
-	}
 	spin_lock_init(&cnet->roster_lock);
 	INIT_LIST_HEAD(&cnet->roster);
 
@@ -71,8 +66,13 @@ static void __net_exit cma_net_destroy(struct net *net)
 
 	WARN_ON(cnet->id_count);
 	for (i = 0; i < CMA_SPACE_COUNT; i++) {
-		WARN_ON(!xa_empty(&cnet->spaces[i].blocks));
-		bitmap_free(cnet->spaces[i].held);
+		struct cma_port_space *space = cnet->spaces[i];
+
+		if (!space)
+			continue;
+		WARN_ON(!bitmap_empty(space->held, U16_MAX + 1));
+		kfree(space->spare_block);
+		kvfree(space);
 	}
 
 	unregister_net_sysctl_table(cnet->sysctl_header);

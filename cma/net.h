@@ -19,10 +19,15 @@ enum cma_space_index {
 	CMA_SPACE_COUNT
 };
 
+#define CMA_PORT_BLOCKS	BITS_TO_LONGS(U16_MAX + 1)
+#define CMA_PORT_LOCKS	32
+
+/* Ports are kept in blocks, one for each word of @held, that exist while that is not 0. */
 struct cma_port_space {
-	struct mutex lock;	/* all of it, and the ports' lists of holders */
-	struct xarray blocks;
-	unsigned long *held;	/* a bit for each port; allocated by the first bind */
+	struct mutex locks[CMA_PORT_LOCKS];		/* each for some blocks, and their words */
+	struct hlist_head *blocks[CMA_PORT_BLOCKS];	/* a list of holders for each port */
+	unsigned long held[CMA_PORT_BLOCKS];
+	struct hlist_head *spare_block;			/* by xchg() */
 	u16 last_chosen;
 };
 
@@ -32,7 +37,7 @@ struct cma_stats {
 };
 
 struct cma_net {
-	struct cma_port_space spaces[CMA_SPACE_COUNT];
+	struct cma_port_space *spaces[CMA_SPACE_COUNT];	/* each made by its first bind */
 
 	spinlock_t roster_lock;		/* @roster and @id_count */
 	struct list_head roster;

@@ -10,15 +10,6 @@
 #include "net.h"
 #include "port.h"
 
-/* Two lists, so that binding with reuseaddr need not visit those who did too. */
-struct cma_port_holders {
-	struct hlist_head exclusive;
-	struct hlist_head reusing;
-};
-
-/* Ports are kept in blocks, so that most binds allocate nothing. */
-#define CMA_PORT_BLOCK 32
-
 /* Returns 0, or the errno with which binding @a fails while @b has the port. */
 int cma_port_conflict(const struct cma_port_claim *a, const struct cma_port_claim *b)
 {
@@ -69,13 +60,15 @@ struct cma_port_test {
 	int (*conflict)(const struct cma_port_claim *a, const struct cma_port_claim *b);
 };
 
-static int cma_port_test_list(const struct cma_port_test *test, struct hlist_head *list)
+static int cma_port_test(const struct cma_port_test *test, struct hlist_head *holders)
 {
 	struct cma_port_claim claim;
 	struct cma_id *holder;
 	int err;
 
-	hlist_for_each_entry(holder, list, port_link) {
+	hlist_for_each_entry(holder, holders, port_link) {
+		if (holder->filed_as_reusing && test->claim.reuseaddr)
+			break;
 		if (holder == test->id || holder == test->ignore)
 			continue;
 		spin_lock_irq(&holder->lock);
@@ -88,67 +81,71 @@ static int cma_port_test_list(const struct cma_port_test *test, struct hlist_hea
 	return 0;
 }
 
-static int cma_port_test(const struct cma_port_test *test, struct cma_port_holders *holders)
+/* Holders with reuseaddr come last, so that the next such bind need not visit them. */
+static void cma_port_file(struct cma_id *id, struct hlist_head *holders)
 {
-	int err = cma_port_test_list(test, &holders->exclusive);
+	struct cma_id *holder, *last_exclusive = NULL;
 
-	if (err || test->claim.reuseaddr)
-		return err;
-	return cma_port_test_list(test, &holders->reusing);
+	id->filed_as_reusing = READ_ONCE(id->reuseaddr);
+	hlist_for_each_entry(holder, holders, port_link) {
+		if (!id->filed_as_reusing || holder->filed_as_reusing)
+			break;
+		last_exclusive = holder;
+	}
+	if (last_exclusive)
+		hlist_add_behind(&id->port_link, &last_exclusive->port_link);
+	else
+		hlist_add_head(&id->port_link, holders);
 }
 
-/* NULL if no port of its block is held. */
-static struct cma_port_holders *cma_port_holders(struct cma_port_space *space, u16 port)
+static struct mutex *cma_port_lock(struct cma_port_space *space, u16 port)
 {
-	struct cma_port_holders *block = xa_load(&space->blocks, port / CMA_PORT_BLOCK);
-
-	lockdep_assert_held(&space->lock);
-	return block ? &block[port % CMA_PORT_BLOCK] : NULL;
+	return &space->locks[BIT_WORD(port) % CMA_PORT_LOCKS];
 }
 
-static struct cma_port_holders *cma_port_add_block(struct cma_port_space *space, u16 port)
+/* Adds the port's block if need be, and returns NULL if it cannot. */
+static struct hlist_head *cma_port_holders(struct cma_port_space *space, u16 port)
 {
-	struct cma_port_holders *block = kcalloc(CMA_PORT_BLOCK, sizeof(*block), GFP_KERNEL);
+	struct hlist_head **block = &space->blocks[BIT_WORD(port)];
 
-	if (block && !xa_err(xa_store(&space->blocks, port / CMA_PORT_BLOCK, block, GFP_KERNEL)))
-		return &block[port % CMA_PORT_BLOCK];
-	kfree(block);
-	return NULL;
+	lockdep_assert_held(cma_port_lock(space, port));
+	/* Random ports seldom share a block, so short connections would each need a new one. */
+	if (!*block)
+		*block = xchg(&space->spare_block, NULL) ?:
+			 kcalloc(BITS_PER_LONG, sizeof(**block), GFP_KERNEL);
+	return *block ? *block + port % BITS_PER_LONG : NULL;
 }
 
 /* Takes @port if @test passes, as it does for one that nobody holds. */
 static int cma_port_take(struct cma_port_space *space, const struct cma_port_test *test, u16 port)
 {
-	struct cma_port_holders *holders;
+	struct hlist_head *holders;
 	struct cma_id *id = test->id;
 	int err;
 
-	holders = cma_port_holders(space, port) ?: cma_port_add_block(space, port);
+	mutex_lock(cma_port_lock(space, port));
+	holders = cma_port_holders(space, port);
 	err = holders ? cma_port_test(test, holders) : -ENOMEM;
-	if (err)
-		return err;
+	if (!err) {
+		cma_port_file(id, holders);
+		set_bit(port, space->held);
+		id->port_space = space;
+		id->port = port;
 
-	hlist_add_head(&id->port_link,
-		       READ_ONCE(id->reuseaddr) ? &holders->reusing : &holders->exclusive);
-	__set_bit(port, space->held);
-	id->port_space = space;
-	id->port = port;
-
-	spin_lock_irq(&id->lock);
-	cma_addr_set_port(cma_src(id), port);
-	spin_unlock_irq(&id->lock);
-	return 0;
+		spin_lock_irq(&id->lock);
+		cma_addr_set_port(cma_src(id), port);
+		spin_unlock_irq(&id->lock);
+	}
+	mutex_unlock(cma_port_lock(space, port));
+	return err;
 }
 
-/*
- * The first port from @low to @high that nobody holds, or 0. The one that was
- * chosen last is passed over, since its connection may linger.
- */
-static u16 cma_port_find_unheld(struct cma_port_space *space, u32 low, u32 high)
+/* The first port from @low to @high, other than @avoid, that nobody seems to hold, or 0. */
+static u16 cma_port_find_unheld(struct cma_port_space *space, u32 low, u32 high, u16 avoid)
 {
 	u32 port = find_next_zero_bit(space->held, high + 1, low);
 
-	if (port == space->last_chosen)
+	if (port == avoid)
 		port = find_next_zero_bit(space->held, high + 1, port + 1);
 	return port <= high ? port : 0;
 }
@@ -164,30 +161,31 @@ static int cma_port_take_ephemeral(struct cma_port_space *space, struct cma_id *
 		.claim		= { .src = cma_src(id), .dst = cma_dst(id) },
 		.conflict	= cma_port_share_conflict,
 	};
+	/* Its connection may linger. */
+	u16 avoid = READ_ONCE(space->last_chosen);
+	int low, high, err = -EADDRNOTAVAIL;
 	u32 count, start, port, i;
-	int low, high, err;
 
 	inet_get_local_port_range(cma_id_net(id), &low, &high);
 	count = high - low + 1;
 	start = get_random_u32_below(count);
 
-	for (i = 0; i < count; i++) {
+	for (i = 0; i < count && err == -EADDRNOTAVAIL; i++) {
 		port = low + (start + i) % count;
-		if (port != space->last_chosen) {
+		if (port != avoid)
 			err = cma_port_take(space, &test, port);
-			if (err != -EADDRNOTAVAIL)
-				return err;
-		}
 		if (i) {
 			cond_resched();
-			continue;
+		} else if (err == -EADDRNOTAVAIL) {
+			port = cma_port_find_unheld(space, port + 1, high, avoid) ?:
+			       cma_port_find_unheld(space, low, port, avoid);
+			if (port)
+				err = cma_port_take(space, &test, port);
 		}
-		port = cma_port_find_unheld(space, port + 1, high) ?:
-		       cma_port_find_unheld(space, low, port);
-		if (port)
-			return cma_port_take(space, &test, port);
 	}
-	return -EADDRNOTAVAIL;
+	if (!err)
+		WRITE_ONCE(space->last_chosen, id->port);
+	return err;
 }
 
 /* An AF_IB address names its table by the prefix of its service ID. */
@@ -214,9 +212,9 @@ static int cma_port_ib_space(struct cma_id *id, enum rdma_ucm_port_space *ps)
 	return -EPROTONOSUPPORT;
 }
 
-static struct cma_port_space *cma_port_find_space(struct cma_id *id)
+static struct cma_port_space **cma_port_find_space(struct cma_id *id)
 {
-	struct cma_port_space *spaces = cma_net(cma_id_net(id))->spaces;
+	struct cma_port_space **spaces = cma_net(cma_id_net(id))->spaces;
 	enum rdma_ucm_port_space ps = id->pub.ps;
 
 	if (cma_addr_is_ib(cma_src(id)) && cma_port_ib_space(id, &ps))
@@ -237,13 +235,33 @@ static struct cma_port_space *cma_port_find_space(struct cma_id *id)
 	return NULL;
 }
 
+static struct cma_port_space *cma_port_open_space(struct cma_port_space **slot)
+{
+	struct cma_port_space *space = READ_ONCE(*slot), *rival;
+	unsigned int i;
+
+	if (space)
+		return space;
+
+	space = kvzalloc(sizeof(*space), GFP_KERNEL_ACCOUNT);
+	if (!space)
+		return NULL;
+	for (i = 0; i < CMA_PORT_LOCKS; i++)
+		mutex_init(&space->locks[i]);
+
+	rival = cmpxchg(slot, NULL, space);
+	if (rival)
+		kvfree(space);
+	return rival ?: space;
+}
+
 /*
  * Gives the id the port of its source address, or an ephemeral one for 0.
  * @predecessor, which may be NULL, is about to let go and does not conflict.
  */
 int cma_port_acquire(struct cma_id *id, const struct cma_id *predecessor)
 {
-	struct cma_port_space *space = cma_port_find_space(id);
+	struct cma_port_space **slot = cma_port_find_space(id), *space;
 	struct cma_port_test test = {
 		.id		= id,
 		.claim		= cma_port_claim(id),
@@ -254,25 +272,16 @@ int cma_port_acquire(struct cma_id *id, const struct cma_id *predecessor)
 	int err;
 
 	lockdep_assert_held(&id->op_mutex);
-	if (!space)
+	if (!slot)
 		return cma_blame(id, KCMA_REASON_NOT_SUPPORTED, -EPROTONOSUPPORT);
 	if (port && port < PROT_SOCK && !capable(CAP_NET_BIND_SERVICE))
 		return cma_blame(id, KCMA_REASON_PORT_PRIVILEGED, -EACCES);
 
-	mutex_lock(&space->lock);
-	if (!space->held)
-		space->held = bitmap_zalloc(U16_MAX + 1, GFP_KERNEL);
-	if (!space->held) {
-		err = -ENOMEM;
-	} else if (port) {
-		err = cma_port_take(space, &test, port);
-	} else {
-		err = cma_port_take_ephemeral(space, id);
-		if (!err)
-			space->last_chosen = id->port;
-	}
-	mutex_unlock(&space->lock);
+	space = cma_port_open_space(slot);
+	if (!space)
+		return -ENOMEM;
 
+	err = port ? cma_port_take(space, &test, port) : cma_port_take_ephemeral(space, id);
 	if (err)
 		cma_blame(id, port ? KCMA_REASON_PORT_HELD : KCMA_REASON_PORTS_EXHAUSTED, err);
 	return err;
@@ -282,7 +291,7 @@ int cma_port_acquire(struct cma_id *id, const struct cma_id *predecessor)
 int cma_port_make_exclusive(struct cma_id *id, const struct cma_id *predecessor)
 {
 	struct cma_port_space *space = id->port_space;
-	struct cma_port_holders *holders;
+	struct hlist_head *holders;
 	struct cma_port_test test = {
 		.id		= id,
 		.claim		= cma_port_claim(id),
@@ -296,7 +305,7 @@ int cma_port_make_exclusive(struct cma_id *id, const struct cma_id *predecessor)
 		return 0;
 	test.claim.reuseaddr = false;
 
-	mutex_lock(&space->lock);
+	mutex_lock(cma_port_lock(space, id->port));
 	holders = cma_port_holders(space, id->port);
 	err = cma_port_test(&test, holders);
 	if (!err) {
@@ -304,29 +313,29 @@ int cma_port_make_exclusive(struct cma_id *id, const struct cma_id *predecessor)
 		WRITE_ONCE(id->reuseaddr, false);
 		spin_unlock_irq(&id->lock);
 		hlist_del(&id->port_link);
-		hlist_add_head(&id->port_link, &holders->exclusive);
+		cma_port_file(id, holders);
 	}
-	mutex_unlock(&space->lock);
+	mutex_unlock(cma_port_lock(space, id->port));
 	return err ? cma_blame(id, KCMA_REASON_PORT_HELD, err) : 0;
 }
 
 void cma_port_release(struct cma_id *id)
 {
-	u32 first = round_down(id->port, CMA_PORT_BLOCK);
 	struct cma_port_space *space = id->port_space;
-	struct cma_port_holders *holders;
+	unsigned int block = BIT_WORD(id->port);
 
 	lockdep_assert_held(&id->op_mutex);
 	if (!space)
 		return;
 
-	mutex_lock(&space->lock);
+	mutex_lock(cma_port_lock(space, id->port));
 	hlist_del(&id->port_link);
-	holders = cma_port_holders(space, id->port);
-	if (hlist_empty(&holders->exclusive) && hlist_empty(&holders->reusing))
-		__clear_bit(id->port, space->held);
-	if (find_next_bit(space->held, first + CMA_PORT_BLOCK, first) == first + CMA_PORT_BLOCK)
-		kfree(xa_erase(&space->blocks, id->port / CMA_PORT_BLOCK));
-	mutex_unlock(&space->lock);
+	if (hlist_empty(cma_port_holders(space, id->port)))
+		clear_bit(id->port, space->held);
+	if (!space->held[block]) {
+		kfree(xchg(&space->spare_block, space->blocks[block]));
+		space->blocks[block] = NULL;
+	}
+	mutex_unlock(cma_port_lock(space, id->port));
 	id->port_space = NULL;
 }

@@ -64,10 +64,19 @@ static u8 cma_roce_tos_to_sl(struct net_device *netdev, u8 tos)
 	return (vlan_dev_get_egress_qos_mask(netdev, priority) & VLAN_PRIO_MASK) >> VLAN_PRIO_SHIFT;
 }
 
-static int cma_roce_complete_path(struct cma_id *id, struct sa_path_rec *path)
+static void cma_roce_address_path(struct cma_id *id, struct sa_path_rec *path)
 {
 	struct rdma_dev_addr *link = cma_link(id);
 	bool routed = link->network == RDMA_NETWORK_IPV4 || link->network == RDMA_NETWORK_IPV6;
+
+	path->rec_type = sa_conv_gid_to_pathrec_type(routed ? IB_GID_TYPE_ROCE_UDP_ENCAP :
+							      id->gid_type);
+	path->roce.route_resolved = true;
+	sa_path_set_dmac(path, link->dst_dev_addr);
+}
+
+static int cma_roce_complete_path(struct cma_id *id, struct sa_path_rec *path)
+{
 	bool has_netdev;
 
 	rcu_read_lock();
@@ -76,10 +85,7 @@ static int cma_roce_complete_path(struct cma_id *id, struct sa_path_rec *path)
 	if (!has_netdev)
 		return cma_blame(id, KCMA_REASON_NO_NETDEV, -ENODEV);
 
-	path->rec_type = sa_conv_gid_to_pathrec_type(routed ? IB_GID_TYPE_ROCE_UDP_ENCAP :
-							      id->gid_type);
-	path->roce.route_resolved = true;
-	sa_path_set_dmac(path, link->dst_dev_addr);
+	cma_roce_address_path(id, path);
 	return 0;
 }
 
@@ -100,10 +106,7 @@ static int cma_roce_resolve_route(struct cma_id *id, unsigned long timeout_ms)
 							    KCMA_ROCE_PACKET_LIFETIME,
 	};
 	struct net_device *netdev;
-	int err = cma_roce_complete_path(id, &path);
-
-	if (err)
-		return err;
+	int err;
 
 	rcu_read_lock();
 	netdev = cma_roce_netdev(id);
@@ -112,9 +115,12 @@ static int cma_roce_resolve_route(struct cma_id *id, unsigned long timeout_ms)
 		path.sl = cma_roce_tos_to_sl(netdev, path.traffic_class);
 	}
 	rcu_read_unlock();
+	if (!netdev)
+		return cma_blame(id, KCMA_REASON_NO_NETDEV, -ENODEV);
 	if (!path.mtu)
 		return cma_blame(id, KCMA_REASON_MTU_TOO_SMALL, -EINVAL);
 
+	cma_roce_address_path(id, &path);
 	rdma_ip2gid(&cma_src(id)->sa, &path.sgid);
 	rdma_ip2gid(&cma_dst(id)->sa, &path.dgid);
 	if (rdma_protocol_roce_udp_encap(id->pub.device, id->pub.port_num))

@@ -40,6 +40,7 @@ static const struct rhashtable_params cma_watch_params = {
 	.head_offset		= offsetof(struct cma_watch, hash),
 	.key_offset		= offsetof(struct cma_watch, key),
 	.key_len		= sizeof(struct cma_watch_key),
+	.min_size		= 512,	/* a rack of peers needs no resize */
 	.automatic_shrinking	= true,
 };
 
@@ -142,7 +143,19 @@ void cma_unwatch(struct cma_watcher *watcher)
 		kfree_rcu(watch, rcu);
 }
 
-/* Subscribes to ADDR_CHANGE for the id's netdev, if it has one. */
+static bool cma_watch_is_bond(struct net *net, int ifindex)
+{
+	struct net_device *netdev;
+	bool bond;
+
+	rcu_read_lock();
+	netdev = dev_get_by_index_rcu(net, ifindex);
+	bond = netdev && netif_is_bond_master(netdev);
+	rcu_read_unlock();
+	return bond;
+}
+
+/* Subscribes to ADDR_CHANGE for the id's netdev, if that can fail over. */
 int cma_watch_netdev(struct cma_id *id)
 {
 	const struct cma_watch *old = id->netdev_watcher.watch;
@@ -154,7 +167,10 @@ int cma_watch_netdev(struct cma_id *id)
 
 	if (!key.ifindex || (old && old->key.ifindex == key.ifindex))
 		return 0;
-	return cma_watch(id, &key);
+	if (cma_watch_is_bond(cma_id_net(id), key.ifindex))
+		return cma_watch(id, &key);
+	cma_unwatch(&id->netdev_watcher);
+	return 0;
 }
 
 static void cma_watch_neigh_key(struct cma_watch_key *key, const struct neighbour *neigh,

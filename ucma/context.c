@@ -36,6 +36,11 @@ uncharge:
 	return ERR_PTR(-ENOMEM);
 }
 
+enum kcma_reason ucma_context_alloc_reason(int err)
+{
+	return err == -EMFILE ? KCMA_REASON_ID_LIMIT : KCMA_REASON_NO_MEMORY;
+}
+
 void ucma_context_bind_id(struct ucma_context *ctx, struct rdma_cm_id *cm_id)
 {
 	ctx->cm_id = cm_id;

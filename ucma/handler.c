@@ -107,8 +107,7 @@ static int ucma_handle_request(struct ucma_context *listener, struct rdma_cm_id 
 	set_active_memcg(memcg);
 	if (IS_ERR(child)) {
 		kfree(queued);
-		return ucma_drop_request(cm_id, PTR_ERR(child) == -EMFILE ? KCMA_REASON_ID_LIMIT :
-									    KCMA_REASON_NO_MEMORY);
+		return ucma_drop_request(cm_id, ucma_context_alloc_reason(PTR_ERR(child)));
 	}
 
 	ucma_context_bind_id(child, cm_id);

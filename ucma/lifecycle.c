@@ -33,9 +33,7 @@ int ucma_create_id(struct ucma_call *call)
 	ctx = ucma_context_alloc(call->file->user, cmd->uid);
 	err = PTR_ERR_OR_ZERO(ctx);
 	if (err) {
-		kcma_record_failure(NULL, KCMA_STEP_CREATE,
-				    err == -EMFILE ? KCMA_REASON_ID_LIMIT : KCMA_REASON_NO_MEMORY,
-				    err);
+		kcma_record_failure(NULL, KCMA_STEP_CREATE, ucma_context_alloc_reason(err), err);
 		return err;
 	}
 

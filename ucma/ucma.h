@@ -100,6 +100,7 @@ u32 ucma_queue_move(struct ucma_context *ctx, struct ucma_file *to);
 
 /* context.c */
 struct ucma_context *ucma_context_alloc(struct ucma_user *user, u64 uid);
+enum kcma_reason ucma_context_alloc_reason(int err);
 void ucma_context_bind_id(struct ucma_context *ctx, struct rdma_cm_id *cm_id);
 struct ucma_context *ucma_context_get(struct ucma_file *file, u32 handle);
 void ucma_context_put(struct ucma_context *ctx);
