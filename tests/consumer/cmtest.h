@@ -227,6 +227,7 @@ int job_wait(struct job *job);		/* the result of fn */
 
 void spare_add(void);			/* removed when the case ends, at the latest */
 struct job *spare_remove(void);
+void bond_await_gids(void);
 void bond_fail_over(void);
 
 #endif

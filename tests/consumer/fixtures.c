@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Changes to the devices that topology.sh made. */
+#include <linux/inet.h>
 #include "cmtest.h"
 #include "topology.h"
 
@@ -31,6 +32,24 @@ struct job *spare_remove(void)
 }
 EXPORT_SYMBOL_GPL(spare_remove);
 
+/*
+ * After a failover ib_core drops the bond's GIDs and adds them again, on an ordered work queue.
+ * That is over once an address that was added later has its GID.
+ */
+void bond_await_gids(void)
+{
+	static u8 serial;
+	char marker[INET_ADDRSTRLEN];
+
+	if (cmtest_on(ON_IWARP))
+		return;
+	snprintf(marker, sizeof(marker), "198.18.1.%u", ++serial);
+	SHELL("exec ip address add %s/32 dev bond", marker);
+	AWAIT(can_bind(ip_addr(marker, 0)));
+	SHELL("exec ip address delete %s/32 dev bond", marker);
+}
+EXPORT_SYMBOL_GPL(bond_await_gids);
+
 static void restore_bond(void *unused)
 {
 	SHELL("echo bonda >/sys/class/net/bond/bonding/active_slave");
@@ -40,5 +59,6 @@ void bond_fail_over(void)
 {
 	SHELL(FAIL_OVER("bond"));
 	cmtest_defer(restore_bond, NULL);
+	bond_await_gids();
 }
 EXPORT_SYMBOL_GPL(bond_fail_over);

@@ -25,12 +25,12 @@ play() {
 	torture "${scenes[@]/#/$1_in_}"
 }
 
-# text_of MODULE: where its code starts and ends, as START,END.
+# text_of MODULE [FILE]: where its code starts and ends, as START,END.
 text_of() {
 	local start size
 
 	read -r start <"/sys/module/$1/sections/.text"
-	read -r _ size _ < <(size -A "$CM_DIR/$1.ko" | grep '^\.text ')
+	read -r _ size _ < <(size -A "${2:-$CM_DIR/$1.ko}" | grep '^\.text ')
 	printf '%#x,%#x\n' "$start" $((start + size))
 }
 
@@ -38,6 +38,19 @@ text_of() {
 patience() {
 	echo "$1" >/proc/sys/net/rdma_cm/connect_timeout_ms
 	echo "$2" >/proc/sys/net/rdma_cm/connect_retries
+}
+
+# siw's own allocations are spared. When one fails in a connect it closes the TCP connection
+# before sending a request, and the listening siw then frees its own listener.
+faults() {
+	local failslab=/sys/kernel/debug/failslab spared=0,0
+
+	[[ $DEVICE != siw ]] || spared=$(text_of siw "$(modinfo -n siw)")
+	echo "${spared%,*}" >$failslab/reject-start
+	echo "${spared#*,}" >$failslab/reject-end
+	play faults
+	# A case that failed has left it armed.
+	echo 0 >$failslab/probability
 }
 
 fuzz() {
@@ -64,7 +77,7 @@ all_parts() {
 
 	# A request that was dropped is repeated after two seconds.
 	patience 30000 15
-	! wanted faults || play faults
+	! wanted faults || faults
 	! wanted races || race
 	# After a second answer to one request, ib_cm's destroy sits out every retry.
 	patience 1000 0

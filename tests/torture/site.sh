@@ -55,7 +55,8 @@ infiniband_site() {
 	echo 1 >/proc/sys/net/ipv4/conf/all/arp_ignore
 	modprobe ib_ipoib send_queue_size=32 recv_queue_size=32 &&
 		insmod "$KMOD/vhca.ko" lifetime=17 &&
-		echo plug 0 >$control && echo plug 1 >$control || return
+		echo plug 0 >$control && echo plug 1 >$control &&
+		echo service 21 1 torture >$control || return
 	ip -batch - <<-EOF || return
 		netns add far
 		link set ib1 netns far

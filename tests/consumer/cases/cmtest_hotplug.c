@@ -120,7 +120,7 @@ static void failover_tells_the_ids_on_the_bond(void)
 	struct endpoint *elsewhere = ep_listen(ep_create(NULL)), *listener = ep_create(NULL);
 	struct pair pair;
 
-	AWAIT(can_bind(ip_addr(BOND, 0)));
+	bond_await_gids();
 	pair = ep_request(ep_listen_on(listener, ip_addr(BOND, 0)), ep_create(NULL));
 	ep_establish(pair);
 	bond_fail_over();
@@ -159,7 +159,7 @@ static void svcrdma_and_isert_listen_anew_inside_addr_change(void)
 	struct successor *new = cmtest_alloc(sizeof(*new));
 	int ids;
 
-	AWAIT(can_bind(ip_addr(BOND, 0)));
+	bond_await_gids();
 	new->ep = ep_listen_on(ep_create(listen_anew), ip_addr(BOND, 7001));
 	new->ep->data = new;
 	ids = cmtest_count_ids();

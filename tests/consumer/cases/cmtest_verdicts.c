@@ -217,8 +217,10 @@ static void in_timewait_exit(void)
 
 static void in_addr_change(void)
 {
-	struct endpoint *ep = ep_listen_on(DOOMED_IN(ADDR_CHANGE), ip_addr(BOND, 7001));
+	struct endpoint *ep = DOOMED_IN(ADDR_CHANGE);
 
+	bond_await_gids();
+	ep_listen_on(ep, ip_addr(BOND, 7001));
 	bond_fail_over();
 	EXPECT_EVENT(ep, ADDR_CHANGE, 0);
 	AWAIT(can_bind(ip_addr("0.0.0.0", 7001)));

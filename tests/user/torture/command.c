@@ -48,6 +48,14 @@ void *reply_buffer(void)
 	return end - REPLY_ROOM;
 }
 
+uintptr_t lonely_copy(const void *value, size_t size)
+{
+	static __thread uint8_t *end;
+
+	end = end ?: lonely_page_end();
+	return (uintptr_t)memcpy(end - size, value, size);
+}
+
 /* Where the command keeps its pointer to the reply, if it has one. */
 static size_t pointer_offset(uint32_t number)
 {

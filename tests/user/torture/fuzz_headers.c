@@ -57,15 +57,18 @@ static void put_ip(uint8_t *to, const char *text)
 		memcpy(to, &addr.in6.sin6_addr, 16);
 }
 
-static struct request some_request(void)
+static struct request request_number(uint32_t serial)
 {
 	static const char *const odd[] = {
 		"0.0.0.0", "127.0.0.1", "255.255.255.255", "224.0.0.1", "192.0.2.1", "198.51.100.1",
 		"::", "::1", "fe80::1", "ff02::1", "::ffff:192.0.2.1", "2001:db8::1",
 	};
-	struct request request = { .datagram = chance(35) };
-	bool v6 = chance(50);
+	struct request request = {};
+	bool v6;
 
+	seed_dice(serial);
+	request.datagram = chance(35);
+	v6 = chance(50);
 	request.port = FIRST_PORT + below(ARRAY_SIZE(listeners));
 	request.header.ip_version = v6 ? 0x60 : 0x40;
 	request.header.port = htons(1 + below(30000));
@@ -101,6 +104,7 @@ static void send_request(int control, const struct request *request, uint32_t se
 	}
 	memset(mad + data, 0x5a, MAD_SIZE - data);
 	memcpy(mad + data, &request->header, sizeof(request->header));
+	memcpy(mad + data + sizeof(request->header), &serial, sizeof(serial));
 	for (int i = 0; i < MAD_SIZE; i++)
 		length += sprintf(line + length, "%02x", mad[i]);
 	OK(SYS(write(control, line, length)));
@@ -117,37 +121,52 @@ static void expect_ip(const void *sockaddr, int ip_version, const uint8_t *want)
 		EXPECT(!memcmp(&addr->in6.sin6_addr, want, 16));
 }
 
-static void expect_faithful(int fd, const struct request *request,
-			    struct ucma_abi_event_resp *event)
+/* A request may be overtaken by the next, so each carries its number after the header. */
+static void expect_faithful(int fd, struct ucma_abi_event_resp *event)
 {
 	struct end child = { .fd = fd, .id = event->id };
 	struct ucma_abi_query_addr_resp ends = query_addr(&child);
-	const uint8_t *data = request->datagram ? event->param.ud.private_data :
-						  event->param.conn.private_data;
-	int ip_version = request->header.ip_version >> 4;
+	bool datagram = event->uid == RDMA_PS_UDP;
+	bool sees_header = ends.src_addr.ss_family == AF_IB;
+	const uint8_t *data = datagram ? event->param.ud.private_data :
+					 event->param.conn.private_data;
+	struct request request;
+	uint32_t serial;
+	int ip_version;
 
 	EXPECT_EQ(event->event, RDMA_CM_EVENT_CONNECT_REQUEST);
-	EXPECT_EQ(request->header.version, 0);
-	note_bytes(&ends, sizeof(ends));
-	if (!listeners[request->port - FIRST_PORT]) {
-		EXPECT(!memcmp(data, &request->header, sizeof(request->header)));
-		return;
+	memcpy(&serial, data + (sees_header ? sizeof(request.header) : 0), sizeof(serial));
+	context("header %u", serial);
+	request = request_number(serial);
+	ip_version = request.header.ip_version >> 4;
+	EXPECT_EQ(request.datagram, datagram);
+	EXPECT_EQ(request.header.version, 0);
+	EXPECT_EQ(sees_header, !listeners[request.port - FIRST_PORT]);
+	if (sees_header) {
+		EXPECT(!memcmp(data, &request.header, sizeof(request.header)));
+	} else {
+		EXPECT(ip_version == 4 || ip_version == 6);
+		expect_ip(&ends.src_addr, ip_version, request.header.destination);
+		expect_ip(&ends.dst_addr, ip_version, request.header.source);
+		EXPECT_EQ(port_of(&ends.src_addr), request.port);
+		EXPECT_EQ(port_of(&ends.dst_addr), ntohs(request.header.port));
+		EXPECT_EQ(data[sizeof(serial)], 0x5a);
 	}
-	EXPECT(ip_version == 4 || ip_version == 6);
-	expect_ip(&ends.src_addr, ip_version, request->header.destination);
-	expect_ip(&ends.dst_addr, ip_version, request->header.source);
-	EXPECT_EQ(port_of(&ends.src_addr), request->port);
-	EXPECT_EQ(port_of(&ends.dst_addr), ntohs(request->header.port));
-	EXPECT_EQ(data[0], 0x5a);
+	note_bytes(&ends, sizeof(ends));
+	note_event(fd, datagram, event);
 }
 
+/* A listener's uid is its port space. */
 static void listen_everywhere(int fd, enum rdma_port_space ps)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(listeners); i++) {
 		union address addr = listeners[i] ? parse_address(listeners[i], FIRST_PORT + i) :
 						    ib_address("::", ps, FIRST_PORT + i);
+		uint32_t id;
 
-		listening(fd, ps, &addr.sa, 8);
+		OK(kcma_create_id(fd, ps, ps, 0, &id));
+		OK(kcma_bind(fd, id, &addr.sa));
+		OK(kcma_listen(fd, id, 8));
 	}
 }
 
@@ -160,23 +179,18 @@ TEST(fuzz_headers, .only = BY_NAME, .seconds = 1000000)
 	listen_everywhere(fd, RDMA_PS_TCP);
 	listen_everywhere(fd, RDMA_PS_UDP);
 	for (unsigned int serial = 1; serial <= count; serial++) {
-		struct ucma_abi_event_resp event;
-		struct request request;
+		struct request request = request_number(serial);
 
-		context("header %u", serial);
-		seed_dice(serial);
-		request = some_request();
 		note("\nheader %u port=%u datagram=%d", serial, request.port, request.datagram);
 		note_bytes(&request.header, sizeof(request.header));
 		send_request(control, &request, serial);
 		settle();
-		if (!event_within(fd, 0))
-			continue;
-		event = next_event(fd);
-		expect_faithful(fd, &request, &event);
-		note_event(fd, request.datagram, &event);
-		OK(kcma_destroy_id(fd, event.id, NULL));
-		accepted++;
+		for (; event_within(fd, 0); accepted++) {
+			struct ucma_abi_event_resp event = next_event(fd);
+
+			expect_faithful(fd, &event);
+			OK(kcma_destroy_id(fd, event.id, NULL));
+		}
 	}
 	transcript_close();
 	printf("# %u of %u requests reached a listener\n", accepted, count);

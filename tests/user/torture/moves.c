@@ -305,15 +305,13 @@ void move_set_path(struct slot *slot)
 		struct ucma_abi_query_path_resp head;
 		struct ibv_path_data paths[2];
 	} found = {};
-	struct ucma_abi_set_option m = {
-		.optval = (uintptr_t)found.paths, .level = RDMA_OPTION_IB,
-		.optname = RDMA_OPTION_IB_PATH,
-	};
+	struct ucma_abi_set_option m = { .level = RDMA_OPTION_IB, .optname = RDMA_OPTION_IB_PATH };
 
 	find_path(slot, &found, sizeof(found));
 	found.paths[0].path.flowlabel_hoplimit &= htobe32(0xff);
 	if (damage == MUTATED && on_infiniband() && chance(30))
 		mutate(found.paths, sizeof(found.paths[0]));
+	m.optval = lonely_copy(found.paths, sizeof(found.paths));
 	m.optlen = chance(80) ? sizeof(found.paths[0]) : ONE_OF(0, 71, sizeof(found.paths));
 	note("set_path size=%u", m.optlen);
 	m.id = handle_of(slot);
@@ -474,7 +472,7 @@ void move_set_option(struct slot *slot)
 	/* As an ACK time-out, 17 to 19 ends time-wait during the short wait and not before it. */
 	uint32_t value = is_flag ? chance(70) : m.optname ? 17 + below(3) : below(256);
 
-	m.optval = (uintptr_t)&value;
+	m.optval = lonely_copy(&value, sizeof(value));
 	m.optlen = chance(5) ? 2 : is_flag ? sizeof(int) : sizeof(uint8_t);
 	m.level = chance(2) ? 5 : RDMA_OPTION_ID;
 	note("option %u/%u size=%u value=%u", m.level, m.optname, m.optlen, value);
@@ -548,8 +546,8 @@ void move_extension(struct slot *slot)
 	struct ucma_abi_query query = { .response = REPLY, .id = slot->handle };
 	uint32_t value = ONE_OF(0, 3, 15, 16, 300, 300);
 	struct ucma_abi_set_option option = {
-		.optval = (uintptr_t)&value, .id = slot->handle, .level = KCMA_OPTION_LEVEL,
-		.optname = below(3), .optlen = sizeof(value),
+		.optval = lonely_copy(&value, sizeof(value)), .optlen = sizeof(value),
+		.id = slot->handle, .level = KCMA_OPTION_LEVEL, .optname = below(3),
 	};
 	struct {
 		struct ucma_abi_cmd_hdr header;

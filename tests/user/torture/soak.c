@@ -7,9 +7,9 @@
 #include <sched.h>
 #include "torture.h"
 
-#define WALKERS 4
+#define WALKERS 8
 #define STEPS_PER_EPISODE 500
-#define STEPS_PER_REPORT 20000
+#define STEPS_PER_REPORT 10000
 #define HANG_SECONDS 300
 
 struct worker {

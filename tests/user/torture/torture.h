@@ -85,6 +85,8 @@ enum damage {
 extern enum damage damage;
 /* This thread's buffer for replies. Nothing else is mapped anywhere near it. */
 void *reply_buffer(void);
+/* Likewise for an option's value, since a damaged command may take its address for a reply's. */
+uintptr_t lonely_copy(const void *value, size_t size);
 /* Writes a command and checks what holds for any input. Returns 0 or a negative errno. */
 int issue(int fd, uint32_t number, void *command, size_t size, uint16_t out);
 unsigned long commands_issued(void);

@@ -8,11 +8,14 @@
 
 #define CREATED_SLOTS 6		/* the others are for children */
 #define BATCH 64
+/* The layers below can hold up a destroy for a minute, which must not trap every thread. */
+#define THREADS_PER_SLOT 2
 
 typedef void move_t(struct slot *slot);
 
 struct model model;
 
+static unsigned int threads_on[SLOTS];
 static unsigned long events_read[KCMA_EVENT_INTERNAL + 1];
 
 void vacate(struct slot *slot)
@@ -186,6 +189,8 @@ static struct slot *some_slot(void)
 		struct slot *slot = &PICK(model.slots);
 		bool is_waiting = slot->phase == LISTENING || slot->phase == CONNECTING;
 
+		if (threads_on[slot - model.slots] == THREADS_PER_SLOT)
+			continue;
 		if (slot->phase == VACANT ? slot - model.slots < CREATED_SLOTS && chance(10) :
 					    chance(is_waiting ? 8 : 100))
 			return slot;
@@ -214,6 +219,7 @@ void walk_step(void)
 
 	take_turn();
 	slot = some_slot();
+	threads_on[slot - model.slots]++;
 	note("\n[%u] #%td ", readable, slot - model.slots);
 	if (readable & 1 << file && chance(45))
 		read_events(file);
@@ -227,6 +233,7 @@ void walk_step(void)
 		PICK(any_move)(slot);
 	else
 		move_close(slot);
+	threads_on[slot - model.slots]--;
 	give_turn();
 }
 
