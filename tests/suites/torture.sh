@@ -10,10 +10,10 @@
 # under the sanitizers, so the others do the replugging.
 declare -A SCENES=(
 	[rxe]='connection datagram multicast kernel'
-	[siw]='wildcard kernel silent_neighbour namespace replug'
+	[vrnic]='wildcard kernel silent_neighbour namespace replug'
 	[vhca]='extras kernel_multicast'
 )
-[[ ! ${FULL-} ]] || SCENES=([rxe]='*[!g]' [siw]='*' [vhca]='*')
+[[ ! ${FULL-} ]] || SCENES=([rxe]='*[!g]' [vrnic]='*' [vhca]='*')
 
 wanted() { [[ ${PARTS:-faults fuzz races soak} == *$1* ]]; }
 
@@ -25,12 +25,12 @@ play() {
 	torture "${scenes[@]/#/$1_in_}"
 }
 
-# text_of MODULE [FILE]: where its code starts and ends, as START,END.
+# text_of MODULE: where its code starts and ends, as START,END.
 text_of() {
 	local start size
 
 	read -r start <"/sys/module/$1/sections/.text"
-	read -r _ size _ < <(size -A "${2:-$CM_DIR/$1.ko}" | grep '^\.text ')
+	read -r _ size _ < <(size -A "$CM_DIR/$1.ko" | grep '^\.text ')
 	printf '%#x,%#x\n' "$start" $((start + size))
 }
 
@@ -40,17 +40,10 @@ patience() {
 	echo "$2" >/proc/sys/net/rdma_cm/connect_retries
 }
 
-# siw's own allocations are spared. When one fails in a connect it closes the TCP connection
-# before sending a request, and the listening siw then frees its own listener.
 faults() {
-	local failslab=/sys/kernel/debug/failslab spared=0,0
-
-	[[ $DEVICE != siw ]] || spared=$(text_of siw "$(modinfo -n siw)")
-	echo "${spared%,*}" >$failslab/reject-start
-	echo "${spared#*,}" >$failslab/reject-end
 	play faults
 	# A case that failed has left it armed.
-	echo 0 >$failslab/probability
+	echo 0 >/sys/kernel/debug/failslab/probability
 }
 
 fuzz() {
@@ -61,7 +54,7 @@ fuzz() {
 # Workers belong on the CPU that gets frozen.
 race() {
 	[[ $DEVICE != rxe ]] || torture 'held_*[!l]'
-	[[ $DEVICE != siw ]] || torture held_query_against_removal
+	[[ $DEVICE != vrnic ]] || torture held_query_against_removal
 	echo 1 >/sys/devices/virtual/workqueue/cpumask
 	insmod "$KMOD/freeze.ko" text="$TEXT" || exit
 	play races
@@ -85,7 +78,7 @@ all_parts() {
 	! wanted soak || torture soak
 
 	rmmod peers || exit
-	! wanted races || [[ $DEVICE != siw ]] || torture unload_against_everything
+	! wanted races || [[ $DEVICE != vrnic ]] || torture unload_against_everything
 }
 
 on_each_device all_parts

@@ -27,6 +27,7 @@ ethernet_site() {
 	neighbour_changes d1 02:00:00:00:00
 	# Or each new namespace gets a copy of rxe's 3,000 files in sysfs, which takes seconds.
 	rdma system set netns exclusive || return
+	[[ $DEVICE != vrnic ]] || { modprobe iw_cm && insmod "$KMOD/vrnic.ko"; } || return
 	ip -batch - <<-EOF && soft_link && $PLUG
 		link add d0 address 02:00:00:00:00:10 up type dummy
 		address add $ADDR4/24 dev d0
@@ -88,12 +89,12 @@ site_down() {
 		rmmod vhca && ip netns delete far
 	else
 		$UNPLUG && rdma link delete "${DEVICE}0" && ip link delete d0 && ip link delete d1
-	fi && ip link delete plain
+	fi && ip link delete plain && { [[ $DEVICE != vrnic ]] || rmmod vrnic; }
 }
 
-# on_each_device FUNCTION: booting is slow, so DEVICE=rxe+siw or DEVICE=all takes them in turn.
+# on_each_device FUNCTION: booting is slow, so DEVICE=rxe+siw takes them in turn.
 on_each_device() {
-	local devices=${DEVICE/all/rxe+siw+vhca}
+	local devices=$DEVICE
 
 	[[ $KERNEL == debug ]] || busybox mount -t debugfs none /sys/kernel/debug
 	for DEVICE in ${devices//+/ }; do

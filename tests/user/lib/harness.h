@@ -33,8 +33,8 @@
 /* A case that does not apply to this boot is not run and not reported. */
 enum {
 	OURS = 1,	/* not with MODULES=stock */
-	ROCE = 2,	/* not with DEVICE=siw */
-	IWARP = 4,	/* only with DEVICE=siw */
+	ROCE = 2,	/* not on iWARP */
+	IWARP = 4,	/* only on iWARP */
 	BY_NAME = 8,	/* only if an argument selects it */
 };
 
@@ -64,6 +64,7 @@ int run_cases(int argc, char **argv);
 void set_for_this_case(const char *path, const char *text);
 
 bool on_stock(void);
+bool on_siw(void);
 bool on_iwarp(void);
 
 /* An expected value that differs on purpose, or by transport. */
@@ -157,6 +158,7 @@ void expect_no_event(const char *file, int line, int fd);
 #define EXPECT_NO_EVENT(fd) expect_no_event(HERE, fd)
 
 /* Each makes a new id on @fd and takes it to the state in its name. */
+struct ibv_qp *create_qp_on(struct ibv_context *verbs);
 struct end created(int fd, enum rdma_port_space ps);
 struct end bound(int fd, enum rdma_port_space ps, const struct sockaddr *addr);
 struct end listening(int fd, enum rdma_port_space ps, const struct sockaddr *addr, int backlog);

@@ -45,9 +45,14 @@ bool on_stock(void)
 	return variable_is("MODULES", "stock");
 }
 
-bool on_iwarp(void)
+bool on_siw(void)
 {
 	return variable_is("DEVICE", "siw");
+}
+
+bool on_iwarp(void)
+{
+	return on_siw() || variable_is("DEVICE", "vrnic");
 }
 
 static bool applies(const struct test_case *test)
@@ -117,7 +122,7 @@ int run_cases(int argc, char **argv)
 	undo = mmap(NULL, sizeof(*undo), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	EXPECT(undo != MAP_FAILED);
 	/* Loading the verbs provider is slow in an emulated guest, so the cases inherit it. */
-	if (on_iwarp())
+	if (on_siw())
 		ibv_get_device_list(NULL);
 	for (const struct test_case *test = cases; test; test = test->next) {
 		long long start = now_ms();

@@ -325,7 +325,7 @@ static uint8_t fill_private_data(uint8_t *data)
 		       ONE_OF(56, 57, 92, 93, 136, 137, 148, 149, 180, 181, 196, 197, 220, 255);
 
 	/* siw adds four bytes to an 8-bit length, and its peer then reads past the buffer. */
-	if (on_iwarp() && size > UINT8_MAX - 4)
+	if (on_siw() && size > UINT8_MAX - 4)
 		size = UINT8_MAX - 4;
 	memset(data, 1 + below(100), size);
 	note(" data=%u", size);
@@ -336,7 +336,7 @@ static void fill_param(struct ucma_abi_conn_param *param, struct ucma_abi_ece *e
 {
 	param->private_data_len = fill_private_data(param->private_data);
 	/* QPs are slow to make, so a command that is bound to fail names none. */
-	param->qp_num = in_turn || !on_iwarp() ? new_qp_num() : NO_SUCH_HANDLE;
+	param->qp_num = in_turn || !on_siw() ? new_qp_num() : NO_SUCH_HANDLE;
 	param->reserved = chance(80) ? 0 : ONE_OF(RDMA_UDP_QKEY, 0x1234);
 	param->srq = below(2);
 	param->responder_resources = below(4);
@@ -586,7 +586,7 @@ void move_peer(struct slot *slot)
 	order.verb = ONE_OF(PEERS_LISTEN, PEERS_CALL, PEERS_CALL, PEERS_CALL, PEERS_JOIN,
 			    PEERS_DESTROY, PEERS_DESTROY, PEERS_DESTROY);
 	order.ps = order.verb == PEERS_JOIN ? RDMA_PS_UDP : slot->ps;
-	order.with_qp = slot->home == fixed_home() && (on_iwarp() || chance(50));
+	order.with_qp = slot->home == fixed_home() && chance(on_iwarp() ? 90 : 50);
 	addr = with_port(slot->home->addr, order.ps,
 			 order.verb == PEERS_JOIN ? 0 : slot->port ?: some_port());
 	if (order.verb == PEERS_CALL && !order.with_qp && chance(15))

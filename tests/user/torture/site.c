@@ -151,26 +151,15 @@ static void release_qp(struct ibv_qp **slot, struct ibv_qp *replacement)
  */
 static struct ibv_qp *new_qp(void)
 {
-	struct ibv_qp_init_attr attr = { .qp_type = IBV_QPT_RC, .cap = { 1, 1, 1, 1, 0 } };
-	static struct ibv_pd *pd;
-	static struct ibv_cq *cq;
-	struct ibv_qp *qp;
+	static struct ibv_context *verbs;
 
-	if (!pd) {
+	if (!verbs) {
 		struct end end = bound(channel(), RDMA_PS_UDP, ADDR(local4(), 0));
-		struct ibv_context *verbs;
 
 		OK(kcma_open_verbs(end.fd, end.id, &verbs));
 		close(end.fd);
-		pd = ibv_alloc_pd(verbs);
-		cq = ibv_create_cq(verbs, 16, NULL, NULL, 0);
-		EXPECT(pd && cq);
 	}
-	attr.send_cq = cq;
-	attr.recv_cq = cq;
-	qp = ibv_create_qp(pd, &attr);
-	EXPECT(qp);
-	return qp;
+	return create_qp_on(verbs);
 }
 
 uint32_t new_qp_num(void)
@@ -180,7 +169,7 @@ uint32_t new_qp_num(void)
 	uint32_t number;
 
 	/* ib_cm takes a number that it has just seen for a stale connection. */
-	if (!on_iwarp())
+	if (!on_siw())
 		return 0x100 + serial % 0xffff00;
 	qp = new_qp();
 	number = qp->qp_num;

@@ -33,8 +33,7 @@ static void *walk(void *argument)
 	seed_dice(worker->number);
 	while ((step = __atomic_add_fetch(&steps, 1, __ATOMIC_RELAXED)) <= goal) {
 		if (step % STEPS_PER_EPISODE == 0) {
-			/* Damaged commands would hand siw QPs that are in use. */
-			damage = chance(15) && !on_iwarp() ? MUTATED : CLUMSY;
+			damage = chance(15) ? MUTATED : CLUMSY;
 			walk_restart(step / STEPS_PER_EPISODE);
 			OK(order_peers((struct peers_order){ .verb = PEERS_DESTROY_ALL }, NULL));
 		}

@@ -23,7 +23,7 @@ void mutate(void *bytes, size_t size);
 #define PICK(array) ((array)[below(ARRAY_SIZE(array))])
 #define ONE_OF(...) PICK(((const uint32_t[]){ __VA_ARGS__ }))
 
-/* The guest's devices and addresses, as tests/lib/torture.sh made them: site.c */
+/* The guest's devices and addresses, as tests/torture/site.sh made them: site.c */
 
 struct home {
 	union address addr;	/* local, and on an RDMA device */
@@ -42,7 +42,7 @@ union address odd_address(void);
 union address group_address(void);
 union address with_port(union address addr, enum rdma_port_space ps, uint16_t port);
 uint16_t address_size(const union address *addr);
-/* A number to connect or accept with; on iWARP, that of a new QP on the fixed device. */
+/* A number to connect or accept with; on siw, that of a new QP on the fixed device. */
 uint32_t new_qp_num(void);
 void release_qps(void);
 /* One device can be removed and added again; the others are fixed. */
