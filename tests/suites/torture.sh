@@ -36,8 +36,9 @@ text_of() {
 
 # patience MILLISECONDS RETRIES
 patience() {
-	echo "$1" >/proc/sys/net/rdma_cm/connect_timeout_ms
-	echo "$2" >/proc/sys/net/rdma_cm/connect_retries
+	local set=(busybox sysctl -q -w "net.rdma_cm.connect_timeout_ms=$1" "net.rdma_cm.connect_retries=$2")
+
+	"${set[@]}" && { [[ $DEVICE != vhca ]] || ip netns exec far "${set[@]}"; } || exit
 }
 
 faults() {
