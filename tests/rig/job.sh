@@ -40,8 +40,6 @@ check_sanitizers() {
 	else
 		echo "not ok lockdep is still on"
 	fi
-	# Cached files are most of what there is to scan.
-	echo 3 >/proc/sys/vm/drop_caches
 	sleep 5 &
 	if echo scan >$kmemleak && wait $! && echo scan >$kmemleak && ! grep . $kmemleak; then
 		echo "ok kmemleak found nothing"
