@@ -24,7 +24,7 @@ static struct workqueue_struct *cma_queued_event_wq;
 /* Takes both of the id's mutexes, for cma_event_deliver() to release. */
 void cma_event_lock(struct cma_id *id)
 {
-	mutex_lock(&id->handler_mutex);
+	cma_id_lock_handler(id);
 	mutex_lock(&id->op_mutex);
 }
 EXPORT_SYMBOL_IF_KUNIT(cma_event_lock);
@@ -167,7 +167,7 @@ static void cma_event_work(struct work_struct *work)
 	struct cma_id *id = container_of(work, struct cma_id, pub.net_work);
 
 	while (READ_ONCE(id->pending)) {
-		mutex_lock(&id->handler_mutex);
+		cma_id_lock_handler(id);
 		cma_event_deliver_pending(id);
 	}
 	cma_id_put(id);
@@ -275,7 +275,7 @@ EXPORT_SYMBOL_GPL(kcma_set_queued);
 
 void rdma_lock_handler(struct rdma_cm_id *cm_id)
 {
-	mutex_lock(&to_cma_id(cm_id)->handler_mutex);
+	cma_id_lock_handler(to_cma_id(cm_id));
 }
 EXPORT_SYMBOL(rdma_lock_handler);
 

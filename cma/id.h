@@ -199,6 +199,19 @@ static inline struct cma_id *cma_id_get(struct cma_id *id)
 	return id;
 }
 
+/* Lockdep's subclasses of the handler_mutex. Consumers nest their locks differently with each. */
+enum cma_handler_class {
+	CMA_HANDLER_PLAIN,
+	CMA_HANDLER_LISTENER,
+	CMA_HANDLER_NEW_CHILD,
+};
+
+static inline void cma_id_lock_handler(struct cma_id *id)
+{
+	mutex_lock_nested(&id->handler_mutex, READ_ONCE(id->state) == CMA_ST_LISTEN ?
+					      CMA_HANDLER_LISTENER : CMA_HANDLER_PLAIN);
+}
+
 /* Queued work owns a reference, so nobody has to cancel it or wait for it. */
 static inline void cma_id_queue_work(struct cma_id *id, struct workqueue_struct *wq,
 				     struct work_struct *work)

@@ -109,7 +109,7 @@ static void cma_group_destroy(struct cma_id *id, struct cma_group *group)
 	cma_transport(id)->leave(id, group);
 
 	/* The mutex waits out a delivery that has already taken the notice. */
-	mutex_lock(&id->handler_mutex);
+	cma_id_lock_handler(id);
 	cma_event_drop_notice(id, &group->notice);
 	mutex_unlock(&id->handler_mutex);
 	kfree(group);

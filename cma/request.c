@@ -103,7 +103,7 @@ int cma_request_offer(struct cma_request *request, struct cma_id *listener)
 	struct cma_id *child;
 	int verdict, result = 0;
 
-	mutex_lock(&listener->handler_mutex);
+	mutex_lock_nested(&listener->handler_mutex, CMA_HANDLER_LISTENER);
 	child = cma_request_spawn(request, listener);
 	if (IS_ERR(child)) {
 		mutex_unlock(&listener->handler_mutex);
@@ -112,7 +112,7 @@ int cma_request_offer(struct cma_request *request, struct cma_id *listener)
 
 	/* The handler may pass the child to a thread that destroys it at once. */
 	cma_id_get(child);
-	mutex_lock_nested(&child->handler_mutex, SINGLE_DEPTH_NESTING);
+	mutex_lock_nested(&child->handler_mutex, CMA_HANDLER_NEW_CHILD);
 	verdict = cma_request_announce(request, child);
 	if (verdict) {
 		result = cma_request_condemn(child, verdict);
