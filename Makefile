@@ -12,6 +12,12 @@ ifdef KERNEL
 KDIR := $(KCMA_CACHE)/$(KERNEL)/build
 # One compile serves both the tests and the static checks.
 RIG_FLAGS := W=1 KCFLAGS=-Werror CONFIG_DEBUG_INFO_BTF_MODULES=
+# Every checkout shares the compiled objects.
+export PATH := /usr/lib/ccache:$(PATH)
+export CCACHE_DIR := $(KCMA_CACHE)/ccache
+export CCACHE_BASEDIR := $(CURDIR)
+export CCACHE_DEPEND := 1
+export CCACHE_NOHASHDIR := 1
 else
 KDIR ?= /lib/modules/$(shell uname -r)/build
 endif

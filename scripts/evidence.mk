@@ -2,10 +2,14 @@
 #
 # The long runs on the debug kernel. Documentation/evidence.md describes them.
 
-TORTURE := SUITE=torture KERNEL=debug DEVICE=rxe+vrnic+vhca CPUS=2
+TORTURE := SUITE=torture KERNEL=debug DEVICE=rxe+vrnic+vhca CPUS=2 PARALLEL=1
 WITH_GCOV := COVERAGE=1 AFTER=$(CURDIR)/tests/torture/save-coverage.sh
 
-.PHONY: torture soak coverage
+ON_RXE := abi explain field iser kernel-api kunit multicast network nfs nvmeof pacing peers \
+	  programs pyverbs rds relisten reload shim srp timeouts tools
+comma := ,
+
+.PHONY: torture soak sanitize coverage
 
 torture: setup ## fail allocations, fuzz and race on the debug kernel: [SEED=] [FULL=1] [STRIDE=1]
 	@tests/run $(TORTURE) TIMEOUT=3600 $(SETTINGS)
@@ -14,8 +18,11 @@ soak: setup ## run a million random operations on the debug kernel: [SEED=] [DEV
 	@tests/run $(TORTURE) DEVICE=vhca,vrnic,rxe PARTS=soak OPERATIONS=340000 TIMEOUT=3600 \
 		VERBOSE=1 $(SETTINGS)
 
-coverage: setup ## measure the line coverage of cma/ and ucma/ on the debug kernel
+sanitize: setup ## run the integration suites on the debug kernel
+	@tests/run SUITE=$(subst $() ,$(comma),$(ON_RXE)) KERNEL=debug DEVICE=rxe $(SETTINGS)
+	@tests/run SUITE=ib,ib_addrinfo KERNEL=debug $(SETTINGS)
+
+coverage: ## run sanitize and torture, and measure the line coverage of cma/ and ucma/
 	@rm -rf build/logs/*/gcov build/logs/*/*/gcov
-	@tests/run $(TORTURE) FULL=1 TIMEOUT=3600 $(WITH_GCOV)
-	@tests/run SUITE=abi,explain,field,ib,ib_addrinfo,kernel-api,network KERNEL=debug $(WITH_GCOV)
+	@$(MAKE) sanitize torture $(WITH_GCOV)
 	@tests/coverage

@@ -23,6 +23,13 @@ portal_down() { echo 0 >"$portal/iser"; }
 
 iscsi_node() { within 60 iscsiadm -m node -T $iqn -p "$ADDR4:3260" -I iser "$@"; }
 
+# With full preemption the initiator can disconnect before rxe has acknowledged the target's
+# answer to a logout, and isert warns when that send is flushed. So there the target leaves first.
+iser_logout() {
+	[[ $KERNEL != debug ]] || echo 0 >$portal_group/enable
+	iscsi_node --logout
+}
+
 iscsid_listening() { grep -q ISCSIADM_ABSTRACT_NAMESPACE /proc/net/unix; }
 
 iser_login() {

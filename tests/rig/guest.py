@@ -99,7 +99,8 @@ class Guest:
         if self.modules != "stock":
             self.copy_modules()
         command = [
-            "qemu-system-x86_64", "-accel", "tcg", "-nodefaults", "-no-reboot", "-display", "none",
+            "qemu-system-x86_64", "-accel", "tcg" if run["parallel"] == "1" else "tcg,thread=single",
+            "-nodefaults", "-no-reboot", "-display", "none",
             "-cpu", run["cpu"], "-smp", f"{run['cpus']},sockets={run['cpus']}", "-m", run["memory"],
             "-kernel", f"{self.kernel}/vmlinux", "-initrd", f"{self.kernel}/initrd",
             "-append", f"{KERNEL_OPTIONS} tsc_early_khz={tsc_khz(run)} {run['append']} "

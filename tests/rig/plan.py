@@ -16,6 +16,7 @@ DEFAULTS = {
     "device": "rxe",
     "modules": "kcma",
     "cpus": "1",
+    "parallel": "1",
     "cpu": "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand",
     "memory": "2G",
     "icount": "0",
@@ -28,6 +29,7 @@ DEFAULTS = {
 CHOICES = {
     "kernel": ("6.12", "6.1", "debug"),
     "icount": ("0", "1"),
+    "parallel": ("0", "1"),
     "peer": ("", "stock", "kcma"),
     "compare": ("", "stock"),
 }
@@ -113,6 +115,8 @@ def runs_of(script: Path, given: Settings, named: bool) -> list[Run]:
     for name in SELECTORS:
         if name in given:
             matching = [line for line in lines if Run(script, line)[name] == given[name]]
+            if named and not matching and given[name] == "debug":
+                matching = [line for line in lines if Run(script, line)[name] == "6.12"]
             lines = matching or (lines if named else [])
     if given.get("modules") == "stock" and not named:
         lines = [line for line in lines if "modules" not in line]

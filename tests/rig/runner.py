@@ -116,7 +116,8 @@ class Runner:
             verdict = Verdict(0, [str(error)])
         else:
             verdict = self.boot(run, run["modules"], logs)
-            if run["compare"] and run["modules"] != "stock":
+            # Stock has faults that the sanitizers find.
+            if run["compare"] and run["modules"] != "stock" and run["kernel"] != "debug":
                 verdict.add(self.compare_with_stock(run, logs))
         summary = f"{run.label}: {verdict.passed} ok in {self.seconds[run.label]:.0f} s"
         if verdict.failures:

@@ -60,7 +60,7 @@ outcome() {
 	fi
 }
 
-uses_iser() { iser_login && verified_io /dev/sda /dev/ram0 && iscsi_node --logout; }
+uses_iser() { iser_login && verified_io /dev/sda /dev/ram0 && iser_logout; }
 
 uses_nfs() { mount_v3 && nfs_io && within 60 umount mnt; }
 

@@ -2,6 +2,7 @@
 #
 # Failed allocations, fuzzing, races and a soak, under the sanitizers.
 # PARTS picks among them. FULL=1 plays every scene on every device.
+# run: kernel=debug device=vrnic+vhca cpus=2 parallel=0
 
 # shellcheck source=tests/torture/site.sh
 . "$TREE/tests/torture/site.sh"
@@ -11,7 +12,7 @@
 declare -A SCENES=(
 	[rxe]='connection datagram multicast kernel'
 	[vrnic]='wildcard kernel silent_neighbour namespace replug'
-	[vhca]='extras kernel_multicast'
+	[vhca]='connection datagram multicast extras kernel_multicast'
 )
 [[ ! ${FULL-} ]] || SCENES=([rxe]='*[!g]' [vrnic]='*' [vhca]='*')
 
@@ -55,7 +56,7 @@ fuzz() {
 # Workers belong on the CPU that gets frozen.
 race() {
 	[[ $DEVICE != rxe ]] || torture 'held_*[!l]'
-	[[ $DEVICE != vrnic ]] || torture held_query_against_removal
+	[[ $DEVICE != vrnic ]] || torture 'held_*'
 	echo 1 >/sys/devices/virtual/workqueue/cpumask
 	insmod "$KMOD/freeze.ko" text="$TEXT" || exit
 	play races

@@ -34,7 +34,7 @@ static void count_lock(void *data, struct lockdep_map *lock, unsigned int subcla
 		return;
 	end = local_clock() + LONGEST_FREEZE_NS;
 	while (!atomic_read(&countdown) && local_clock() < end)
-		barrier();
+		cpu_relax();
 }
 
 static void find_tracepoint(struct tracepoint *tracepoint, void *unused)
