@@ -16,9 +16,12 @@ vhca_load() {
 
 # vhca_ipoib_batch NAME HOST: `ip` commands for an interface and its child in partition 0x8001.
 vhca_ipoib_batch() {
+	local ipv6="address add 2001:db8:1b::$2/64 dev $1 nodad"
+
+	[[ -e /proc/net/if_inet6 ]] || ipv6=
 	echo "link set lo up
 		address add 198.51.100.$2/24 dev $1
-		address add 2001:db8:1b::$2/64 dev $1 nodad
+		$ipv6
 		link set $1 up
 		link add link $1 name $1.8001 type ipoib pkey 0x8001
 		address add 203.0.113.$2/24 dev $1.8001

@@ -102,3 +102,9 @@ COMPARED(request_for_an_address_of_no_interface)
 {
 	expect_refusal(35, 77);
 }
+
+/* With ipv6.disable=1 there is not even a table to look in. */
+UNCOMPARED(request_with_an_ipv6_header_and_no_route, OURS)
+{
+	expect_refusal(1, 0x60);
+}
