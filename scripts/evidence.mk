@@ -11,8 +11,8 @@ comma := ,
 
 .PHONY: torture soak sanitize coverage
 
-torture: setup ## fail allocations, fuzz and race on the debug kernel: [SEED=] [FULL=1] [STRIDE=1]
-	@tests/run $(TORTURE) TIMEOUT=3600 $(SETTINGS)
+torture: setup ## fail allocations, fuzz and race on the debug kernel: [SEED=] [STRIDE=1]
+	@tests/run $(TORTURE) FULL=1 TIMEOUT=3600 $(SETTINGS)
 
 soak: setup ## run a million random operations on the debug kernel: [SEED=] [DEVICE=]
 	@tests/run $(TORTURE) DEVICE=vhca,vrnic,rxe PARTS=soak OPERATIONS=340000 TIMEOUT=3600 \

@@ -1,20 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Failed allocations, fuzzing, races and a soak, under the sanitizers.
-# PARTS picks among them. FULL=1 plays every scene on every device.
+# PARTS picks among them. This is a quick share, unless FULL=1.
 # run: kernel=debug device=vrnic+vhca cpus=2 parallel=0
 
 # shellcheck source=tests/torture/site.sh
 . "$TREE/tests/torture/site.sh"
 
-# The scenes that differ most by transport. Adding an rxe device takes seconds
-# under the sanitizers, so the others do the replugging.
-declare -A SCENES=(
-	[rxe]='connection datagram multicast kernel'
-	[vrnic]='wildcard kernel silent_neighbour namespace replug'
-	[vhca]='connection datagram multicast extras kernel_multicast'
-)
-[[ ! ${FULL-} ]] || SCENES=([rxe]='*[!g]' [vrnic]='*' [vhca]='*')
+if [[ ${FULL-} ]]; then
+	# Adding an rxe device takes seconds under the sanitizers, so the others do the replugging.
+	declare -A SCENES=([rxe]='*[!g]' [vrnic]='*' [vhca]='*')
+else
+	declare -A SCENES=(
+		[rxe]='connection datagram multicast kernel'
+		[vrnic]='wildcard kernel silent_neighbour namespace'
+		[vhca]='connection datagram multicast extras kernel_multicast'
+	)
+	export HEADERS=${HEADERS:-300} EPISODES=${EPISODES:-5} UNLOADS=${UNLOADS:-1}
+fi
 
 wanted() { [[ ${PARTS:-faults fuzz races soak} == *$1* ]]; }
 
@@ -42,6 +45,15 @@ patience() {
 	"${set[@]}" && { [[ $DEVICE != vhca ]] || ip netns exec far "${set[@]}"; } || exit
 }
 
+# on_one_cpu COMMAND...: much faster under emulation.
+on_one_cpu() {
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	echo 0 >$online || exit
+	"$@"
+	echo 1 >$online || exit
+}
+
 faults() {
 	play faults
 	# A case that failed has left it armed.
@@ -49,8 +61,8 @@ faults() {
 }
 
 fuzz() {
-	[[ $DEVICE != vhca ]] || torture fuzz_commands fuzz_headers
-	[[ $DEVICE != rxe || ! ${FULL-} ]] || torture fuzz_commands
+	[[ $DEVICE != vhca && ! ${FULL-} ]] || torture fuzz_commands
+	[[ $DEVICE != vhca ]] || torture fuzz_headers
 }
 
 # Workers belong on the CPU that gets frozen.
@@ -72,11 +84,11 @@ all_parts() {
 
 	# A request that was dropped is repeated after two seconds.
 	patience 30000 15
-	! wanted faults || faults
+	! wanted faults || on_one_cpu faults
 	! wanted races || race
 	# After a second answer to one request, ib_cm's destroy sits out every retry.
 	patience 1000 0
-	! wanted fuzz || fuzz
+	! wanted fuzz || on_one_cpu fuzz
 	! wanted soak || torture soak
 
 	rmmod peers || exit
@@ -84,5 +96,5 @@ all_parts() {
 }
 
 on_each_device all_parts
-! wanted faults || torture loading_despite_faults
+! wanted faults || on_one_cpu torture loading_despite_faults
 check "the modules unload" rmmod rdma_ucm rdma_cm

@@ -21,7 +21,7 @@ struct peer {
 	struct rdma_cm_id *id;
 	struct peers_order order;
 	struct rnd_state dice;
-	struct mutex starting;		/* keeps the handler out until the peer is on the list */
+	struct completion started;	/* keeps the handler out until the peer is on the list */
 	atomic_t handlers;
 	bool alive, owed_event, ended;
 	struct ib_pd *pd;
@@ -40,7 +40,7 @@ static struct peer *peer_alloc(const struct peers_order *order, u32 seed)
 
 	peer->order = *order;
 	prandom_seed_state(&peer->dice, seed);
-	mutex_init(&peer->starting);
+	init_completion(&peer->started);
 	return peer;
 }
 
@@ -102,6 +102,7 @@ static int create_qp(struct peer *peer)
 
 static void peer_free(struct peer *peer)
 {
+	wait_for_completion(&peer->started);
 	if (peer->qp)
 		ib_destroy_qp(peer->qp);
 	if (!IS_ERR_OR_NULL(peer->cq))
@@ -169,9 +170,9 @@ static int handle(struct rdma_cm_id *id, struct rdma_cm_event *event)
 		peer->id = id;
 		id->context = peer;
 		publish(peer);
+		complete_all(&peer->started);
 	}
-	mutex_lock(&peer->starting);
-	mutex_unlock(&peer->starting);
+	wait_for_completion(&peer->started);
 
 	WARN(atomic_inc_return(&peer->handlers) != 1, "events of one id overlap");
 	if (may_quit(event->event) &&
@@ -219,11 +220,10 @@ static int start(const struct peers_order *order)
 		kfree(peer);
 		return err;
 	}
-	mutex_lock(&peer->starting);
 	err = begin(peer);
 	if (!err)
 		publish(peer);
-	mutex_unlock(&peer->starting);
+	complete_all(&peer->started);
 	if (err)
 		destroy(peer);
 	return err;

@@ -13,7 +13,7 @@ TEST(fuzz_commands, .only = BY_NAME | OURS, .seconds = 1000000)
 
 	walk_open(false);
 	damage = MUTATED;
-	for (unsigned int i = first; i < first + count; i++) {
+	for (unsigned int i = first; i < first + count || (!walk_is_deep() && i < first + 20); i++) {
 		context("episode %u", i);
 		seed_dice(i);
 		walk_restart(i);

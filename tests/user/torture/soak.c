@@ -5,10 +5,11 @@
  */
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include "torture.h"
 
 #define WALKERS 8
-#define STEPS_PER_EPISODE 500
+#define STEPS_PER_EPISODE 1500
 #define STEPS_PER_REPORT 10000
 #define HANG_SECONDS 300
 
@@ -25,13 +26,21 @@ static void check_in(struct worker *worker, long long now)
 	__atomic_store_n(&worker->last_seen, now, __ATOMIC_RELAXED);
 }
 
+/* How far a short walk gets depends on the scheduler, so it may take longer than asked. */
+static bool goes_on(unsigned long step)
+{
+	return step <= goal || (!walk_is_deep() && step <= 20 * goal);
+}
+
 static void *walk(void *argument)
 {
 	struct worker *worker = argument;
 	unsigned long step;
 
 	seed_dice(worker->number);
-	while ((step = __atomic_add_fetch(&steps, 1, __ATOMIC_RELAXED)) <= goal) {
+	/* Or the walkers outrun the kernel's workers, and few connections are ever made. */
+	OK(SYS(setpriority(PRIO_PROCESS, gettid(), 10)));
+	while (goes_on(step = __atomic_add_fetch(&steps, 1, __ATOMIC_RELAXED))) {
 		if (step % STEPS_PER_EPISODE == 0) {
 			damage = chance(15) ? MUTATED : CLUMSY;
 			walk_restart(step / STEPS_PER_EPISODE);

@@ -118,6 +118,8 @@ void walk_read_all(void);
 void walk_restart(unsigned int episode);
 /* These episodes favour the device that can be removed. */
 #define unplugs_in(episode) ((episode) % 16 == 3)
+/* Whether it has reached a connection, a reject, a disconnect and a group. */
+bool walk_is_deep(void);
 /* Prints how often each event was read; fails if the walk stayed shallow. */
 void walk_expect_depth(void);
 

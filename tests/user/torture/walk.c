@@ -286,6 +286,13 @@ void walk_open(bool with_peers)
 		model.fds[i] = channel();
 }
 
+bool walk_is_deep(void)
+{
+	return events_read[RDMA_CM_EVENT_ESTABLISHED] && events_read[RDMA_CM_EVENT_REJECTED] &&
+	       events_read[RDMA_CM_EVENT_DISCONNECTED] &&
+	       (events_read[RDMA_CM_EVENT_MULTICAST_JOIN] || on_iwarp());
+}
+
 void walk_expect_depth(void)
 {
 	printf("# %lu commands; events:", commands_issued());
@@ -296,8 +303,5 @@ void walk_expect_depth(void)
 	/* A device that stopped answering half-way would make the rest of the walk shallow. */
 	context("the devices still work");
 	expect_request_arrives();
-	EXPECT(events_read[RDMA_CM_EVENT_ESTABLISHED]);
-	EXPECT(events_read[RDMA_CM_EVENT_REJECTED]);
-	EXPECT(events_read[RDMA_CM_EVENT_DISCONNECTED]);
-	EXPECT(events_read[RDMA_CM_EVENT_MULTICAST_JOIN] || on_iwarp());
+	EXPECT(walk_is_deep());
 }
