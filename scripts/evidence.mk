@@ -5,7 +5,7 @@
 TORTURE := SUITE=torture KERNEL=debug DEVICE=rxe+vrnic+vhca CPUS=2 PARALLEL=1
 WITH_GCOV := COVERAGE=1 AFTER=$(CURDIR)/tests/torture/save-coverage.sh
 
-ON_RXE := abi explain field iser kernel-api kunit multicast network nfs nvmeof pacing peers \
+ON_RXE := abi explain iser kernel-api kunit multicast network nfs nvmeof pacing peers \
 	  programs pyverbs rds relisten reload shim srp timeouts tools
 comma := ,
 

@@ -3,7 +3,7 @@
 # Seeded walks through the ABI, and damaged request headers, give the same
 # transcript on stock and on ours. SEED, FIRST, EPISODES and HEADERS choose them.
 #
-# run: kernel=6.12 device=rxe+siw icount=1 compare=stock timeout=600
+# run: kernel=6.12 device=rxe+siw+vhca icount=1 compare=stock timeout=600
 
 # shellcheck source=tests/torture/site.sh
 . "$TREE/tests/torture/site.sh"
