@@ -106,5 +106,6 @@ COMPARED(request_for_an_address_of_no_interface)
 /* With ipv6.disable=1 there is not even a table to look in. */
 UNCOMPARED(request_with_an_ipv6_header_and_no_route, OURS)
 {
+	fabric("capture on");
 	expect_refusal(1, 0x60);
 }

@@ -83,12 +83,10 @@ static int peers_file(void)
 
 int order_peers(struct peers_order order, const union address *addr)
 {
-	union address group = group_address();
 	long result;
 
 	if (addr)
 		memcpy(order.address, addr, sizeof(*addr));
-	memcpy(order.group, &group, sizeof(group));
 	result = SYS(write(peers_file(), &order, sizeof(order)));
 	return result < 0 ? result : 0;
 }

@@ -581,8 +581,9 @@ void move_extension(struct slot *slot)
 void move_peer(struct slot *slot)
 {
 	struct peers_order order = { .seed = roll(), .quit_percent = 8 };
-	union address addr;
+	union address addr = group_address();
 
+	memcpy(order.group, &addr, sizeof(addr));
 	order.verb = ONE_OF(PEERS_LISTEN, PEERS_CALL, PEERS_CALL, PEERS_CALL, PEERS_JOIN,
 			    PEERS_DESTROY, PEERS_DESTROY, PEERS_DESTROY);
 	order.ps = order.verb == PEERS_JOIN ? RDMA_PS_UDP : slot->ps;

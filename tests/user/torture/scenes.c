@@ -226,6 +226,7 @@ static void play_kernel_multicast(void)
 {
 	struct peers_order join = { .verb = PEERS_JOIN, .ps = RDMA_PS_UDP };
 
+	memcpy(join.group, ADDR("239.1.2.3", 0), sizeof(struct sockaddr_in));
 	if (peer_starts(fixed_home(), join, stage_address()))
 		await_peers();
 }
