@@ -65,6 +65,15 @@ fuzz() {
 	[[ $DEVICE != vhca ]] || torture fuzz_headers
 }
 
+# One request that rxe cannot route stops it for good, and with several threads the walk cannot
+# tell where an id is about to connect. So there it gets fewer odd addresses.
+soak() {
+	local -x ODD_ADDRESSES=$ODD_ADDRESSES
+
+	[[ $DEVICE != rxe ]] || ODD_ADDRESSES='203.0.113.1 203.0.113.9 198.18.0.9 198.51.100.9'
+	torture soak
+}
+
 # Workers belong on the CPU that gets frozen.
 race() {
 	[[ $DEVICE != rxe ]] || torture 'held_*[!l]'
@@ -89,7 +98,7 @@ all_parts() {
 	# After a second answer to one request, ib_cm's destroy sits out every retry.
 	patience 1000 0
 	! wanted fuzz || on_one_cpu fuzz
-	! wanted soak || torture soak
+	! wanted soak || soak
 
 	rmmod peers || exit
 	! wanted races || [[ $DEVICE != vrnic ]] || torture unload_against_everything

@@ -42,12 +42,14 @@ static void *walk(void *argument)
 	OK(SYS(setpriority(PRIO_PROCESS, gettid(), 10)));
 	while (goes_on(step = __atomic_add_fetch(&steps, 1, __ATOMIC_RELAXED))) {
 		if (step % STEPS_PER_EPISODE == 0) {
-			damage = chance(15) ? MUTATED : CLUMSY;
+			/* A damaged address could stop rxe: see would_stop_rxe(). */
+			damage = chance(15) && (on_iwarp() || on_infiniband()) ? MUTATED : CLUMSY;
 			walk_restart(step / STEPS_PER_EPISODE);
 			OK(order_peers((struct peers_order){ .verb = PEERS_DESTROY_ALL }, NULL));
 		}
 		if (step % STEPS_PER_REPORT == 0)
-			printf("# %lu operations at %lld s\n", step, now_ms() / 1000);
+			printf("# %lu operations and %lu ESTABLISHED events at %lld s\n", step,
+			       walk_events_read(RDMA_CM_EVENT_ESTABLISHED), now_ms() / 1000);
 		walk_step();
 		check_in(worker, now_ms());
 	}

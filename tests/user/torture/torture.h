@@ -118,6 +118,7 @@ void walk_read_all(void);
 void walk_restart(unsigned int episode);
 /* These episodes favour the device that can be removed. */
 #define unplugs_in(episode) ((episode) % 16 == 3)
+unsigned long walk_events_read(enum rdma_cm_event_type type);
 /* Whether it has reached a connection, a reject, a disconnect and a group. */
 bool walk_is_deep(void);
 /* Prints how often each event was read; fails if the walk stayed shallow. */

@@ -286,6 +286,11 @@ void walk_open(bool with_peers)
 		model.fds[i] = channel();
 }
 
+unsigned long walk_events_read(enum rdma_cm_event_type type)
+{
+	return events_read[type];
+}
+
 bool walk_is_deep(void)
 {
 	return events_read[RDMA_CM_EVENT_ESTABLISHED] && events_read[RDMA_CM_EVENT_REJECTED] &&
