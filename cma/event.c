@@ -288,6 +288,14 @@ void rdma_unlock_handler(struct rdma_cm_id *cm_id)
 }
 EXPORT_SYMBOL(rdma_unlock_handler);
 
+#ifdef CONFIG_LOCKDEP
+void kcma_assert_handler_locked(struct rdma_cm_id *cm_id)
+{
+	lockdep_assert_held(&to_cma_id(cm_id)->handler_mutex);
+}
+EXPORT_SYMBOL_GPL(kcma_assert_handler_locked);
+#endif
+
 int __init cma_event_init(void)
 {
 	/* Storage consumers reconnect through us in order to reclaim memory. */

@@ -180,6 +180,8 @@ u32 ucma_queue_move(struct ucma_context *ctx, struct ucma_file *to)
 	bool has_events = !list_empty(&ctx->events);
 	struct ucma_event *event;
 
+	if (ctx->cm_id)
+		kcma_assert_handler_locked(ctx->cm_id);
 	spin_lock(&to->lock);
 	list_for_each_entry(event, &ctx->events, context_link)
 		ucma_queue_link(to, event);

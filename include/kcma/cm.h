@@ -17,4 +17,10 @@ int kcma_read_services(struct rdma_cm_id *cm_id, struct kcma_service_rec *recs, 
 void kcma_leave_multicast(struct rdma_cm_id *cm_id, void *context);
 void kcma_set_queued(struct rdma_cm_id *cm_id, const atomic_t *unread_requests);
 
+#ifdef CONFIG_LOCKDEP
+void kcma_assert_handler_locked(struct rdma_cm_id *cm_id);
+#else
+static inline void kcma_assert_handler_locked(struct rdma_cm_id *cm_id) {}
+#endif
+
 #endif /* _KCMA_CM_H */

@@ -149,16 +149,28 @@ static void teardown_releases_the_device(struct kunit *test)
 	probe_await_call(probe);
 	KUNIT_EXPECT_EQ(test, refcount_read(&dev->users), users + 1);
 	KUNIT_EXPECT_NOT_NULL(test, cma_link(id)->sgid_attr);
-	KUNIT_EXPECT_NOT_NULL(test, id->netdev_watcher.watch);
+	KUNIT_EXPECT_NULL_MSG(test, id->netdev_watcher.watch, "only a bond is watched");
 	KUNIT_EXPECT_NOT_NULL(test, id->neigh_watcher.watch);
 
 	rdma_destroy_id(&id->pub);
 	KUNIT_EXPECT_EQ(test, refcount_read(&dev->users), users);
 	KUNIT_EXPECT_NULL(test, cma_link(id)->sgid_attr);
-	KUNIT_EXPECT_NULL(test, id->netdev_watcher.watch);
 	KUNIT_EXPECT_NULL(test, id->neigh_watcher.watch);
 	KUNIT_EXPECT_FALSE(test, id->res.valid);
 	teardown_expect_done(probe);
+}
+
+/* As for a bind that found the device just before its removal began. */
+static void teardown_closing_device_takes_no_new_id(struct kunit *test)
+{
+	struct cma_dev *dev = probe_create_resolved(test)->id->dev_port->dev;
+	struct rdma_cm_id *late = fixture_id(test, &init_net, RDMA_PS_TCP);
+
+	WRITE_ONCE(dev->closing, true);
+	KUNIT_EXPECT_EQ(test, fixture_bind(test, late, HOST4, 0), -ENODEV);
+	WRITE_ONCE(dev->closing, false);
+	KUNIT_EXPECT_NULL(test, late->device);
+	KUNIT_EXPECT_EQ(test, fixture_bind(test, late, HOST4, 0), 0);
 }
 
 static struct kunit_case teardown_cases[] = {
@@ -170,6 +182,7 @@ static struct kunit_case teardown_cases[] = {
 	KUNIT_CASE(teardown_stops_the_deadline),
 	KUNIT_CASE(teardown_releases_namespace_and_port),
 	KUNIT_CASE(teardown_releases_the_device),
+	KUNIT_CASE(teardown_closing_device_takes_no_new_id),
 	{}
 };
 

@@ -113,6 +113,16 @@ TEST(a_failed_bind_does_not_pin_the_id_to_a_netdev)
 	EXPECT_ERR(kcma_bind(end.fd, end.id, ADDR(local4(), 0)), OURS_OR_STOCK(0, ENODEV));
 }
 
+TEST(a_second_bind_changes_nothing)
+{
+	struct end end = bound(channel(), RDMA_PS_TCP, ADDR(local4(), 0));
+	struct ucma_abi_query_addr_resp before = query_addr(&end), after;
+
+	EXPECT_ERR(kcma_bind(end.fd, end.id, ADDR("::", 7)), EINVAL);
+	after = query_addr(&end);
+	EXPECT(!memcmp(&before, &after, sizeof(before)));
+}
+
 TEST(only_a_specific_address_gives_a_device)
 {
 	static const char *const wildcards[] = { "0.0.0.0", "127.0.0.1", "::", "::1" };
