@@ -10,5 +10,7 @@ silent_peer() {
 
 require device soft_device
 require silent-peer silent_peer
+# Under the sanitizers the storm takes so long to start that its window rightly grows.
+[[ $KERNEL == debug ]] || "$BIN/pacing" a_storm_overflows_no_backlog
 "$BIN/pacing"
 check no-ids-left await 10 no_ids

@@ -50,7 +50,7 @@ static void expect_each_once(int fd, int count, uint32_t type, int status)
 	EXPECT_NO_EVENT(fd);
 }
 
-TEST(a_storm_overflows_no_backlog, .only = OURS)
+TEST(a_storm_overflows_no_backlog, .only = OURS | BY_NAME)
 {
 	struct end listener = listening(channel(), RDMA_PS_TCP, ADDR(local4(), PORT), 0);
 	long dropped = dropped_requests();
