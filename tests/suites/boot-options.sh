@@ -17,6 +17,6 @@ require "IPv6 is disabled" not test -e /proc/net/if_inet6
 require "the modules load with ordered events" load_ordered
 require "the subnet comes up" vhca_fabric
 require "the kernel consumer loads" consumer
-"$BIN/ib" request_with_an_ipv6_header_and_no_route || exit
 cat /sys/kernel/debug/cmtest/{ordered,connections}
+"$BIN/ib" request_with_an_ipv6_header_and_no_route || exit
 check "no id is left" await 30 no_ids

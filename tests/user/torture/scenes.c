@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The scenes. Each ends at the first step that fails, which only a disturbance may cause. */
+#include <fcntl.h>
 #include <sched.h>
 #include "scene.h"
 
@@ -257,10 +258,17 @@ static bool looks_up_service(void)
 	       gets_event(SERVER, KCMA_EVENT_ADDRINFO_RESOLVED);
 }
 
+static int open_and_close(void)
+{
+	int fd = SYS(open("/dev/infiniband/rdma_cm", O_RDWR));
+
+	return fd < 0 ? fd : SYS(close(fd));
+}
+
 /* The commands that the other scenes do not need. */
 static void play_extras(void)
 {
-	if (routes(calling_home(), RDMA_PS_TCP, stage_address()) &&
+	if (TRY(open_and_close()) && routes(calling_home(), RDMA_PS_TCP, stage_address()) &&
 	    TRY(kcma_write_cm_event(ON(CLIENT), KCMA_EVENT_USER, 0, 0)) &&
 	    gets_event(CLIENT, KCMA_EVENT_USER) && TRY(read_proc_files()) &&
 	    (on_iwarp() || takes_own_path()) && (!on_infiniband() || looks_up_service()))
