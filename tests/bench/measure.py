@@ -77,6 +77,8 @@ class Subject:
         missing = [point for point in points
                    if not (point.flat and self.run["modules"] == "stock")
                    for _ in range(point.samples - len(taken[point.scenario, point.n]))]
+        # Stock skips these, and they leave a grown neighbour table for later points to walk.
+        missing.sort(key=lambda point: point.flat)
         new = self.boot(missing) if missing else ""
         if not self.failed:
             with store.open("a") as file:
