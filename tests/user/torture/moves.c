@@ -307,6 +307,11 @@ void move_set_path(struct slot *slot)
 	} found = {};
 	struct ucma_abi_set_option m = { .level = RDMA_OPTION_IB, .optname = RDMA_OPTION_IB_PATH };
 
+	/* In the soak, another thread may give the handle to another id meanwhile. */
+	if (model.with_peers && !on_iwarp() && !on_infiniband()) {
+		move_route(slot);
+		return;
+	}
 	find_path(slot, &found, sizeof(found));
 	found.paths[0].path.flowlabel_hoplimit &= htobe32(0xff);
 	if (damage == MUTATED && on_infiniband() && chance(30))
