@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Connections over ib_cm, which InfiniBand and RoCE share. */
+#include <kcma/compat.h>
 #include <kcma/sdp.h>
 #include <linux/random.h>
 #include <rdma/ib_cache.h>
@@ -324,11 +325,22 @@ static void cma_ibcm_translate(struct cma_id *id, const struct ib_cm_event *even
 	}
 }
 
-/* The context is valid: destroying the lower id waits for us, and pins the id till then. */
+/*
+ * Destroying the lower id waits for every callback except that of a time-out,
+ * which ib_cm makes without a reference. Both ids outlast it by a grace period.
+ */
 int cma_ibcm_callback(struct ib_cm_id *lower, const struct ib_cm_event *event)
 {
-	struct cma_id *id = lower->context;
 	struct cma_report report = {};
+	struct cma_id *id;
+	bool alive;
+
+	rcu_read_lock();
+	id = lower->context;
+	alive = refcount_inc_not_zero(&id->refs);
+	rcu_read_unlock();
+	if (!alive)
+		return 0;
 
 	cma_event_lock(id);
 	/* ib_cm goes straight to timewait, without a word, if it cannot send a DREQ. */
@@ -340,8 +352,10 @@ int cma_ibcm_callback(struct ib_cm_id *lower, const struct ib_cm_event *event)
 	}
 	cma_ibcm_translate(id, event, &report);
 	cma_event_deliver(id, &report, CMA_FROM_LOWER);
+	cma_id_put(id);
 	return 0;
 }
+EXPORT_SYMBOL_IF_KUNIT(cma_ibcm_callback);
 
 const struct cma_protocol cma_ibcm_protocol = {
 	.listen			= cma_ibcm_listen,

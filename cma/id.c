@@ -34,14 +34,25 @@ struct cma_id *cma_id_alloc(struct net *net, enum rdma_ucm_port_space ps, enum i
 	return id;
 }
 
+static void cma_id_free(struct rcu_head *rcu)
+{
+	struct cma_id *id = container_of(rcu, struct cma_id, roster.rcu);
+
+	mutex_destroy(&id->op_mutex);
+	mutex_destroy(&id->handler_mutex);
+	kmem_cache_free(cma_id_cache, id);
+}
+
 void cma_id_put(struct cma_id *id)
 {
 	if (!refcount_dec_and_test(&id->refs))
 		return;
 
-	mutex_destroy(&id->op_mutex);
-	mutex_destroy(&id->handler_mutex);
-	kmem_cache_free(cma_id_cache, id);
+	/* A late callback may still look: see cma_ibcm_callback(). */
+	if (id->had_lower)
+		call_rcu(&id->roster.rcu, cma_id_free);
+	else
+		cma_id_free(&id->roster.rcu);
 }
 EXPORT_SYMBOL_IF_KUNIT(cma_id_put);
 
@@ -133,6 +144,7 @@ void cma_id_set_addrs(struct cma_id *id, const union cma_addr *src, const union 
 void cma_id_set_lower(struct cma_id *id, void *lower)
 {
 	lockdep_assert_held(&id->op_mutex);
+	id->had_lower = true;
 	spin_lock_irq(&id->lock);
 	WRITE_ONCE(id->lower, lower);
 	spin_unlock_irq(&id->lock);
@@ -191,5 +203,6 @@ int __init cma_id_init(void)
 
 void cma_id_exit(void)
 {
+	rcu_barrier();
 	kmem_cache_destroy(cma_id_cache);
 }

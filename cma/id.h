@@ -18,7 +18,10 @@ struct cma_watch;
 
 /* A place in a namespace's list of ids. A reader's cursor has number 0. */
 struct cma_roster_entry {
-	struct list_head link;
+	union {
+		struct list_head link;
+		struct rcu_head rcu;	/* frees the id, long after it has left the list */
+	};
 	u64 number;
 };
 
@@ -151,6 +154,7 @@ struct cma_id {
 	bool has_psn;
 	bool srq;
 	bool deadline_armed;
+	bool had_lower;
 	bool abandoned;				/* we gave up on @lower */
 	bool teardown_deferred;
 	bool in_addr_change;			/* under @handler_mutex */

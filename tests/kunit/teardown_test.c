@@ -3,6 +3,7 @@
 #include <linux/delay.h>
 
 #include "../../cma/device.h"
+#include "../../cma/ibcm.h"
 #include "probe.h"
 
 static unsigned int teardown_net_users(void)
@@ -160,6 +161,30 @@ static void teardown_releases_the_device(struct kunit *test)
 	teardown_expect_done(probe);
 }
 
+/* Destroying an ib_cm id does not wait for this callback. KASAN sees a stale access. */
+static void teardown_may_overtake_a_time_out(struct kunit *test)
+{
+	struct rdma_cm_id *cm_id = rdma_create_id(fixture_net, NULL, NULL, RDMA_PS_TCP, IB_QPT_RC);
+	struct ib_cm_event time_out = { .event = IB_CM_REQ_ERROR };
+	struct ib_cm_id lower = {};
+	struct cma_id *id;
+	int result;
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, cm_id);
+	id = cma_id_get(to_cma_id(cm_id));
+	id->had_lower = true;
+	lower.context = id;
+	rdma_destroy_id(cm_id);
+	KUNIT_EXPECT_EQ(test, cma_ibcm_callback(&lower, &time_out), 0);
+	KUNIT_ASSERT_EQ(test, refcount_read(&id->refs), 1);
+
+	rcu_read_lock();
+	cma_id_put(id);
+	result = cma_ibcm_callback(&lower, &time_out);
+	rcu_read_unlock();
+	KUNIT_EXPECT_EQ(test, result, 0);
+}
+
 /* As for a bind that found the device just before its removal began. */
 static void teardown_closing_device_takes_no_new_id(struct kunit *test)
 {
@@ -182,6 +207,7 @@ static struct kunit_case teardown_cases[] = {
 	KUNIT_CASE(teardown_stops_the_deadline),
 	KUNIT_CASE(teardown_releases_namespace_and_port),
 	KUNIT_CASE(teardown_releases_the_device),
+	KUNIT_CASE(teardown_may_overtake_a_time_out),
 	KUNIT_CASE(teardown_closing_device_takes_no_new_id),
 	{}
 };

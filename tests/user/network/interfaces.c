@@ -89,8 +89,11 @@ TEST(a_link_local_request_reaches_the_listener_of_its_link, .only = ROCE)
 static int enter_namespace(void)
 {
 	int host = OK(SYS(open("/proc/self/ns/net", O_RDONLY)));
+	int result;
 
-	OK(SYS(unshare(CLONE_NEWNET)));
+	/* ib_core fails this while an earlier pod's siw device outlives its netdev. */
+	AWAIT((result = SYS(unshare(CLONE_NEWNET))) != -ENODEV);
+	OK(result);
 	return host;
 }
 
