@@ -13,7 +13,7 @@ bench: setup build/bench/cmbench ## against stock: [SCENARIO=cycle:100] [KERNEL=
 		$(call option,repeats,$(REPEATS)) $(SCENARIO)
 
 profile: build/bench/record
-profile: setup build/bench/cmbench ## profile by symbol: SCENARIO=cycle:100 [KERNEL=]
+profile: setup build/bench/cmbench ## profile by symbol: SCENARIO=cycle:100 [KERNEL=] [SAMPLES=]
 	@$(BENCH) --profile --kernel $(or $(KERNEL),6.12) --modules $(or $(MODULES),kcma) \
 		--repeats $(or $(REPEATS),3000) $(SCENARIO)
 

@@ -90,5 +90,5 @@ class Subject:
         return self.measure([])
 
     def profile(self, point: Point) -> str:
-        self.boot([point], PROFILER=str(CMBENCH.with_name("record")))
+        self.boot([point] * point.samples, PROFILER=str(CMBENCH.with_name("record")))
         return "" if self.failed else stacks.profile(self.logs)

@@ -186,8 +186,8 @@ void ep_expect_quiet(struct place at, struct endpoint *ep);
 #define EXPECT_QUIET(ep) ep_expect_quiet(HERE, ep)
 #define SEEN(ep, type) atomic_read(&(ep)->seen[RDMA_CM_EVENT_##type])
 
-/* A hook calls ep_pause() to sleep in the handler until ep_resume() or the end of the case. */
-void ep_pause(struct endpoint *ep);
+/* A hook that sleeps in the handler until ep_resume() or the end of the case. */
+int ep_pause(struct endpoint *ep, struct rdma_cm_event *event);
 void ep_await_pause(struct endpoint *ep);
 void ep_resume(struct endpoint *ep);
 

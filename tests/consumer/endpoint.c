@@ -276,7 +276,7 @@ void ep_expect_quiet(struct place at, struct endpoint *ep)
 }
 EXPORT_SYMBOL_GPL(ep_expect_quiet);
 
-void ep_pause(struct endpoint *ep)
+int ep_pause(struct endpoint *ep, struct rdma_cm_event *event)
 {
 	bool wait;
 
@@ -286,6 +286,7 @@ void ep_pause(struct endpoint *ep)
 	complete(&ep->paused);
 	if (wait)
 		wait_for_completion(&ep->resumed);
+	return 0;
 }
 EXPORT_SYMBOL_GPL(ep_pause);
 

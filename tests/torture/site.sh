@@ -46,6 +46,7 @@ infiniband_site() {
 
 	export HOME_ADDRESSES="$ADDR4 $PEER4@far $ADDR4 $PEER4@far $ADDR6 $PEER6@far"
 	HOME_ADDRESSES+=" $gid:11 $gid:21 $gid:21 $gid:31 $SPARE4"
+	export CALLING_GID=fe80::200:0:0:21 BEYOND_ROUTER=198.19.0.1
 	GROUP_ADDRESSES+=' gid=ff12:a01b:ffff::5 0.0.0.0'
 	export PLUG="echo plug 2 >$control && ip address add $SPARE4/24 dev ib1 &&
 		ip link set ib1 up"
@@ -64,6 +65,7 @@ infiniband_site() {
 		address add $ADDR4/24 dev ib0
 		address add $ADDR6/64 dev ib0 nodad
 		link set ib0 up
+		route add $BEYOND_ROUTER via $PEER4
 	EOF
 	ip -n far -batch - <<-EOF || return
 		link set lo up
@@ -94,10 +96,8 @@ site_down() {
 
 # on_each_device FUNCTION: booting is slow, so DEVICE=rxe+siw takes them in turn.
 on_each_device() {
-	local devices=$DEVICE
-
 	[[ $KERNEL == debug ]] || busybox mount -t debugfs none /sys/kernel/debug
-	for DEVICE in ${devices//+/ }; do
+	for DEVICE in ${DEVICE//+/ }; do
 		require "$DEVICE: devices come up" site_up
 		"$1"
 		require "$DEVICE: devices go away" site_down

@@ -61,12 +61,6 @@ static void reject_from_handler(void)
 	OK(memcmp(EXPECT_EVENT(pair.client, REJECTED, REFUSED)->data, "busy", 4));
 }
 
-static int pause_always(struct endpoint *ep, struct rdma_cm_event *event)
-{
-	ep_pause(ep);
-	return 0;
-}
-
 /* Not for the reject that the clean-up causes: that would destroy the new id under us. */
 static int listen_elsewhere(struct endpoint *ep, struct rdma_cm_event *event)
 {
@@ -141,7 +135,7 @@ static void expect_job_outwaits_handler(struct job *job, struct endpoint *paused
 
 static void lock_and_destroy_wait_for_the_handler(void)
 {
-	struct endpoint *ep = ep_create(pause_always);
+	struct endpoint *ep = ep_create(ep_pause);
 
 	OK(rdma_resolve_addr(ep->id, client_addr(), server_addr(7001), 1000));
 	ep_await_pause(ep);
@@ -164,7 +158,7 @@ static struct pair paused_request(struct endpoint *listener)
 
 static void child_destroyed_during_its_request(void)
 {
-	struct pair pair = paused_request(ep_listen(ep_create(pause_always)));
+	struct pair pair = paused_request(ep_listen(ep_create(ep_pause)));
 
 	expect_job_outwaits_handler(job_destroy(pair.server), pair.server);
 	EXPECT_EVENT(pair.client, REJECTED, REFUSED);
@@ -172,7 +166,7 @@ static void child_destroyed_during_its_request(void)
 
 static void listener_destroyed_during_a_request(void)
 {
-	struct pair pair = paused_request(ep_listen(ep_create(pause_always)));
+	struct pair pair = paused_request(ep_listen(ep_create(ep_pause)));
 
 	pair.server->hook = NULL;
 	expect_job_outwaits_handler(job_destroy(pair.listener), pair.server);
@@ -181,7 +175,7 @@ static void listener_destroyed_during_a_request(void)
 
 static void request_holds_the_lock_of_a_wildcard_listener(void)
 {
-	struct endpoint *listener = ep_create(pause_always);
+	struct endpoint *listener = ep_create(ep_pause);
 	struct pair pair;
 
 	OK(rdma_listen(listener->id, 1));
@@ -198,7 +192,7 @@ static void sleeping_handler_delays_no_other_id(void)
 
 		if (i % 2)
 			ep_resolve(ep, server_addr(7001));
-		ep->hook = pause_always;
+		ep->hook = ep_pause;
 		OK(i % 2 ? rdma_resolve_route(ep->id, 1000) :
 			   rdma_resolve_addr(ep->id, client_addr(), server_addr(7001), 1000));
 		ep_await_pause(ep);

@@ -2,15 +2,9 @@
 /* For rdma_cm loaded with ordered_events=1. */
 #include "cmtest.h"
 
-static int sleep_in_handler(struct endpoint *ep, struct rdma_cm_event *event)
-{
-	ep_pause(ep);
-	return 0;
-}
-
 static void local_events_of_all_ids_take_turns(void)
 {
-	struct endpoint *first = ep_create(sleep_in_handler), *second = ep_create(NULL);
+	struct endpoint *first = ep_create(ep_pause), *second = ep_create(NULL);
 
 	OK(rdma_resolve_addr(first->id, client_addr(), server_addr(7001), 1000));
 	ep_await_pause(first);

@@ -23,15 +23,6 @@ struct path_answer {
 	} __attribute__((packed)) paths[3];
 };
 
-static int become_path_service(void)
-{
-	struct sockaddr_nl group = { AF_NETLINK, .nl_groups = 1 << (RDMA_NL_GROUP_LS - 1) };
-	int fd = OK(SYS(socket(AF_NETLINK, SOCK_RAW, NETLINK_RDMA)));
-
-	OK(SYS(bind(fd, (struct sockaddr *)&group, sizeof(group))));
-	return fd;
-}
-
 /* IPoIB's own requests, which name no service, are left to time out and go to the SA. */
 static struct path_request next_request(int service)
 {
@@ -47,7 +38,7 @@ static struct path_request next_request(int service)
 static struct end routed_by_service(const struct ibv_path_data *paths, int count)
 {
 	struct end client = resolve(near_rc(), TCP_GID(NEAR_GID, 0), TCP_GID(FAR_GID, PORT));
-	int service = become_path_service();
+	int service = become_local_service();
 	struct path_answer answer = {};
 
 	OK(kcma_resolve_route(client.fd, client.id, RESOLVE_MS));
@@ -123,7 +114,7 @@ COMPARED(path_service_has_no_usable_path)
 COMPARED(destroy_while_the_path_service_thinks)
 {
 	struct end client = resolve(near_rc(), TCP_GID(NEAR_GID, 0), TCP_GID(FAR_GID, PORT));
-	int service = become_path_service();
+	int service = become_local_service();
 
 	OK(kcma_resolve_route(client.fd, client.id, RESOLVE_MS));
 	next_request(service);

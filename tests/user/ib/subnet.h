@@ -16,6 +16,7 @@
 
 #define NEAR4		"198.51.100.1"
 #define FAR4		"198.51.100.2"
+#define NEAR6		"2001:db8:1b::1"
 #define FAR6		"2001:db8:1b::2"
 #define NEAR4_8001	"203.0.113.1"
 #define FAR4_8001	"203.0.113.2"

@@ -36,6 +36,7 @@ enum {
 	ROCE = 2,	/* not on iWARP */
 	IWARP = 4,	/* only on iWARP */
 	BY_NAME = 8,	/* only if an argument selects it */
+	INFINIBAND = 16,
 };
 
 struct test_case {
@@ -64,8 +65,10 @@ int run_cases(int argc, char **argv);
 void set_for_this_case(const char *path, const char *text);
 
 bool on_stock(void);
+bool on_rxe(void);
 bool on_siw(void);
 bool on_iwarp(void);
+bool on_infiniband(void);
 
 /* An expected value that differs on purpose, or by transport. */
 #define OURS_OR_STOCK(ours, stock) (on_stock() ? (stock) : (ours))
@@ -106,6 +109,8 @@ char *output_of(const char *command);
 char *read_file(const char *path);
 int try_write_file(const char *path, const char *text);
 void write_file(const char *path, const char *text);
+/* A netlink socket that gets the kernel's questions for a local service, as ibacm's does. */
+int become_local_service(void);
 
 /* Addresses: address.c */
 

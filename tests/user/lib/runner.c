@@ -45,6 +45,11 @@ bool on_stock(void)
 	return variable_is("MODULES", "stock");
 }
 
+bool on_rxe(void)
+{
+	return !on_iwarp() && !on_infiniband();
+}
+
 bool on_siw(void)
 {
 	return variable_is("DEVICE", "siw");
@@ -55,9 +60,15 @@ bool on_iwarp(void)
 	return on_siw() || variable_is("DEVICE", "vrnic");
 }
 
+bool on_infiniband(void)
+{
+	return variable_is("DEVICE", "vhca");
+}
+
 static bool applies(const struct test_case *test)
 {
-	return !(test->only & ((on_stock() ? OURS : 0) | (on_iwarp() ? ROCE : IWARP)));
+	return !(test->only & ((on_stock() ? OURS : 0) | (on_iwarp() ? ROCE : IWARP) |
+			       (on_infiniband() ? 0 : INFINIBAND)));
 }
 
 static bool named_by_arguments(const struct test_case *test, int argc, char **argv)

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Commands, and the files of /proc and /sys. */
+/* Commands, the files of /proc and /sys, and netlink. */
 #include <fcntl.h>
 #include <stdarg.h>
 #include <sys/wait.h>
+#include <linux/netlink.h>
+#include <rdma/rdma_netlink.h>
 #include "harness.h"
 
 int shell(const char *format, ...)
@@ -66,4 +68,13 @@ int try_write_file(const char *path, const char *text)
 void write_file(const char *path, const char *text)
 {
 	expect_result(HERE, path, try_write_file(path, text), 0);
+}
+
+int become_local_service(void)
+{
+	struct sockaddr_nl group = { AF_NETLINK, .nl_groups = 1 << (RDMA_NL_GROUP_LS - 1) };
+	int fd = OK(SYS(socket(AF_NETLINK, SOCK_RAW, NETLINK_RDMA)));
+
+	OK(SYS(bind(fd, (struct sockaddr *)&group, sizeof(group))));
+	return fd;
 }

@@ -308,7 +308,7 @@ void move_set_path(struct slot *slot)
 	struct ucma_abi_set_option m = { .level = RDMA_OPTION_IB, .optname = RDMA_OPTION_IB_PATH };
 
 	/* In the soak, another thread may give the handle to another id meanwhile. */
-	if (model.with_peers && !on_iwarp() && !on_infiniband()) {
+	if (model.with_peers && on_rxe()) {
 		move_route(slot);
 		return;
 	}
@@ -361,7 +361,7 @@ static bool would_stop_rxe(const struct slot *slot)
 	struct ucma_abi_query_addr_resp ends;
 	const struct sockaddr_in6 *dst = (void *)&ends.dst_addr;
 
-	return !on_iwarp() && !on_infiniband() &&
+	return on_rxe() &&
 	       !kcma_query(model.fds[slot->file], slot->handle, UCMA_QUERY_ADDR, &ends,
 			   sizeof(ends)) &&
 	       dst->sin6_family == AF_INET6 && !dst->sin6_addr.s6_addr32[0];

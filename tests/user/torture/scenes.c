@@ -2,10 +2,14 @@
 /* The scenes. Each ends at the first step that fails, which only a disturbance may cause. */
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include "scene.h"
 
 #define POLL_MS 30
 #define TIMEOUT_MS 30000
+#define HOUR_MS 3600000
+#define UNPACED_REQUESTS 256
+#define NOBODY 65534
 
 /* A call that a disturbance has failed must have changed nothing, so that a retry works. */
 #define TRY(call) (succeeded(#call, call) || (!stage.may_miss_events() && !OK(call)))
@@ -183,6 +187,53 @@ static void play_silent_neighbour(void)
 		actor_destroy(CLIENT);
 }
 
+/* Likewise, where ib_core asks a local service for the GID. That service never answers. */
+static void play_router(void)
+{
+	union address beyond = parse_address(getenv("BEYOND_ROUTER"), stage.port);
+	int service = become_local_service();
+
+	if (creates(CLIENT, fixed_home(), RDMA_PS_TCP) &&
+	    TRY(kcma_resolve_addr(ON(CLIENT), NULL, &beyond.sa, 20)) && GETS(CLIENT, ADDR_ERROR) &&
+	    TRY(kcma_resolve_addr(ON(CLIENT), NULL, &beyond.sa, TIMEOUT_MS)))
+		actor_destroy(CLIENT);
+	close(service);
+}
+
+/* Requests that stay unanswered, from a namespace whose ids the stage does not count. */
+static int gather_crowd(void)
+{
+	union address src = ib_address(getenv("CALLING_GID"), RDMA_PS_TCP, 0);
+	union address dst = ib_address(getenv("CALLING_GID"), RDMA_PS_TCP, 1);
+	int fd = channel();
+
+	EXPECT_EQ(shell("echo drop req %d >/sys/kernel/debug/vhca/control", UNPACED_REQUESTS), 0);
+	OK(SYS(unshare(CLONE_NEWNET)));
+	for (int i = 0; i < UNPACED_REQUESTS; i++) {
+		struct end end = created(fd, RDMA_PS_TCP);
+		struct ucma_abi_conn_param param = new_param();
+
+		OK(kcma_set_connect_timeout(fd, end.id, HOUR_MS));
+		OK(kcma_set_connect_retries(fd, end.id, 0));
+		OK(kcma_resolve_addr(fd, end.id, &src.sa, &dst.sa, TIMEOUT_MS));
+		EXPECT_EVENT(fd, ADDR_RESOLVED, 0);
+		OK(kcma_resolve_route(fd, end.id, TIMEOUT_MS));
+		EXPECT_EVENT(fd, ROUTE_RESOLVED, 0);
+		OK(kcma_connect(fd, end.id, &param, NULL));
+	}
+	enter(fixed_home());
+	return fd;
+}
+
+/* While the crowd waits, every further request from its device is paced. */
+static void prepare_pacing(void)
+{
+	static int crowd;
+
+	crowd = crowd ?: gather_crowd();
+	EXPECT_NO_EVENT(crowd);
+}
+
 static void prepare_replug(void)
 {
 	EXPECT(listens(RDMA_PS_TCP, parse_address("0.0.0.0", stage.port)));
@@ -258,10 +309,14 @@ static bool looks_up_service(void)
 	       gets_event(SERVER, KCMA_EVENT_ADDRINFO_RESOLVED);
 }
 
+/* As a user who has no file yet. The plain system call changes only this thread. */
 static int open_and_close(void)
 {
-	int fd = SYS(open("/dev/infiniband/rdma_cm", O_RDWR));
+	int fd;
 
+	OK(SYS(syscall(SYS_setresuid, NOBODY, -1, -1)));
+	fd = SYS(open("/dev/infiniband/rdma_cm", O_RDWR));
+	OK(SYS(syscall(SYS_setresuid, 0, -1, -1)));
 	return fd < 0 ? fd : SYS(close(fd));
 }
 
@@ -297,6 +352,8 @@ const struct scene wildcard_scene = { "wildcard", NULL, play_wildcard };
 const struct scene datagram_scene = { "datagram", NULL, play_datagram };
 const struct scene multicast_scene = { "multicast", NULL, play_multicast };
 const struct scene silent_neighbour_scene = { "silent neighbour", NULL, play_silent_neighbour };
+const struct scene router_scene = { "router", NULL, play_router };
+const struct scene paced_scene = { "paced", prepare_pacing, play_connection };
 const struct scene replug_scene = { "replug", prepare_replug, play_replug };
 const struct scene kernel_scene = { "kernel", NULL, play_kernel };
 const struct scene kernel_multicast_scene = { "kernel multicast", NULL, play_kernel_multicast };

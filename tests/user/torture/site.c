@@ -16,11 +16,6 @@ static struct homes homes, odd, groups;
 static struct ibv_qp *qps[MOST_QPS];
 static unsigned int qps_made;
 
-bool on_infiniband(void)
-{
-	return !strcmp(getenv("DEVICE") ?: "", "vhca");
-}
-
 static int open_namespace(const char *name)
 {
 	char path[64] = "/proc/1/ns/net";

@@ -31,7 +31,6 @@ struct home {
 };
 
 void site_open(void);
-bool on_infiniband(void);
 const struct home *some_home(void);
 /* A home from which @home can be reached. */
 const struct home *home_near(const struct home *home);
