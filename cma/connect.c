@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The consumer's side of making and ending a connection, on any protocol. */
+#include <kcma/cm.h>
+
 #include "device.h"
 #include "op.h"
 #include "qp.h"
@@ -159,6 +161,27 @@ int rdma_disconnect(struct rdma_cm_id *cm_id)
 	return cma_op_end(id, KCMA_STEP_DISCONNECT, err);
 }
 EXPORT_SYMBOL(rdma_disconnect);
+
+/**
+ * kcma_hang_up - start the disconnect that destroying an id would cause
+ * @cm_id: an id, in any state, that only the caller can destroy
+ *
+ * A destroy waits until its DREQ has left. Hanging up several ids first lets
+ * their DREQs travel together, so this does not sleep: an id that is busy is
+ * left to its destroy.
+ */
+void kcma_hang_up(struct rdma_cm_id *cm_id)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	if (!mutex_trylock(&id->op_mutex))
+		return;
+	if (id->state == CMA_ST_ESTABLISHED && cma_protocol(id)->hang_up &&
+	    cma_protocol(id)->hang_up(id))
+		cma_id_apply(id, CMA_IN_DISCONNECT);
+	mutex_unlock(&id->op_mutex);
+}
+EXPORT_SYMBOL_GPL(kcma_hang_up);
 
 /* Called from QP event handlers, which can run in an interrupt. */
 int rdma_notify(struct rdma_cm_id *cm_id, enum ib_event_type event)

@@ -48,8 +48,8 @@ static void cma_teardown_finish(struct cma_id *id)
 	cma_listen_free(id);
 	cma_mcast_leave_all(id);
 
-	/* Only an id with a device can have learnt anything from the network. */
-	if (id->dev_port) {
+	/* Only a route or a service lookup leaves anything to free. */
+	if (id->pub.route.path_rec || id->services) {
 		kfree(id->pub.route.path_rec);
 		kfree(id->pub.route.path_rec_inbound);
 		kfree(id->pub.route.path_rec_outbound);

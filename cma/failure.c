@@ -46,7 +46,10 @@ void cma_failure_summarise(struct cma_id *id, struct cma_summary *summary)
 		cma_failure_name_task(summary, id->res.task);
 	else
 		strscpy(summary->owner, id->res.kern_name, sizeof(summary->owner));
-	strscpy(summary->dev, id->pub.device ? id->pub.device->name : "", sizeof(summary->dev));
+	if (id->pub.device)
+		memcpy(summary->dev, id->pub.device->name, sizeof(summary->dev));
+	else
+		summary->dev[0] = 0;
 }
 
 /* Counts the failure, and returns its entry for the caller to say whose it is. */

@@ -166,6 +166,12 @@ static int cma_ibcm_disconnect(struct cma_id *id)
 	return 0;
 }
 
+/* An XRC target's QP is shared, so its connection outlives the id. */
+static bool cma_ibcm_hang_up(struct cma_id *id)
+{
+	return id->pub.qp_type != IB_QPT_XRC_TGT && !ib_send_cm_dreq(id->lower, NULL, 0);
+}
+
 static int cma_ibcm_notify(void *lower, enum ib_event_type event)
 {
 	return ib_cm_notify(lower, event);
@@ -364,6 +370,7 @@ const struct cma_protocol cma_ibcm_protocol = {
 	.reject			= cma_ibcm_reject,
 	.init_qp_attr		= cma_ibcm_init_qp_attr,
 	.disconnect		= cma_ibcm_disconnect,
+	.hang_up		= cma_ibcm_hang_up,
 	.notify			= cma_ibcm_notify,
 	.release		= cma_ibcm_release,
 	.reject_msg		= ibcm_reject_msg,

@@ -69,8 +69,6 @@ static int cma_qp_move(struct cma_id *id, struct ib_qp *qp, enum ib_qp_state sta
 	struct ib_qp_attr attr = { .qp_state = state };
 	int mask = 0, err;
 
-	if (!qp)
-		return 0;
 	err = cma_qp_attr(id, &attr, &mask);
 	if (err)
 		return err;
@@ -84,13 +82,15 @@ static int cma_qp_move(struct cma_id *id, struct ib_qp *qp, enum ib_qp_state sta
 /* INIT comes again because only now are the access flags known. */
 int cma_qp_to_rtr(struct cma_id *id, const struct rdma_conn_param *param)
 {
+	if (!id->pub.qp)
+		return 0;
 	return cma_qp_move(id, id->pub.qp, IB_QPS_INIT, NULL) ?:
 	       cma_qp_move(id, id->pub.qp, IB_QPS_RTR, param);
 }
 
 int cma_qp_to_rts(struct cma_id *id, const struct rdma_conn_param *param)
 {
-	return cma_qp_move(id, id->pub.qp, IB_QPS_RTS, param);
+	return id->pub.qp ? cma_qp_move(id, id->pub.qp, IB_QPS_RTS, param) : 0;
 }
 
 int cma_qp_to_error(struct cma_id *id)

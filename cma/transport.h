@@ -25,6 +25,8 @@ struct cma_protocol {
 
 	/* May drop the op_mutex while it waits. */
 	int (*disconnect)(struct cma_id *id);
+	/* Sends the disconnect that release() would, if any, and does not wait. Optional. */
+	bool (*hang_up)(struct cma_id *id);
 	/* Under RCU alone, in any context. Optional. */
 	int (*notify)(void *lower, enum ib_event_type event);
 	/* Under no lock: waits for the lower id's callbacks. */

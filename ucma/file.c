@@ -8,6 +8,9 @@
 
 #include "command.h"
 
+/* Few enough that ib_mad's lists, which each destroy searches, stay short. */
+#define UCMA_HANG_UP_BATCH 32
+
 static int ucma_open(struct inode *inode, struct file *filp)
 {
 	struct ucma_file *file = kzalloc(sizeof(*file), GFP_KERNEL_ACCOUNT);
@@ -29,13 +32,32 @@ static int ucma_open(struct inode *inode, struct file *filp)
 	return stream_open(inode, filp);
 }
 
+static void ucma_hang_up_batch(struct ucma_file *file, struct ucma_context *ctx)
+{
+	unsigned int left = UCMA_HANG_UP_BATCH;
+
+	list_for_each_entry_from(ctx, &file->contexts, link) {
+		if (!left--)
+			break;
+		/* Only a closer can have it, and that is ending the id already. */
+		if (!mutex_trylock(&ctx->mutex))
+			continue;
+		if (ctx->cm_id)
+			kcma_hang_up(ctx->cm_id);
+		mutex_unlock(&ctx->mutex);
+	}
+}
+
 /* Only commands and reads change the list of contexts, and none can be running. */
 static int ucma_release(struct inode *inode, struct file *filp)
 {
 	struct ucma_file *file = filp->private_data;
 	struct ucma_context *ctx, *next;
+	unsigned int count = 0;
 
 	list_for_each_entry_safe(ctx, next, &file->contexts, link) {
+		if (count++ % UCMA_HANG_UP_BATCH == 0)
+			ucma_hang_up_batch(file, ctx);
 		mutex_lock(&ctx->mutex);
 		ucma_context_destroy(ctx);
 		cond_resched();

@@ -15,6 +15,7 @@ int kcma_resolve_service(struct rdma_cm_id *cm_id, const struct kcma_ib_service 
 int kcma_read_services(struct rdma_cm_id *cm_id, struct kcma_service_rec *recs, unsigned int room);
 
 void kcma_leave_multicast(struct rdma_cm_id *cm_id, void *context);
+void kcma_hang_up(struct rdma_cm_id *cm_id);
 void kcma_set_queued(struct rdma_cm_id *cm_id, const atomic_t *unread_requests);
 
 #ifdef CONFIG_LOCKDEP

@@ -399,6 +399,34 @@ TEST(disconnect_reaches_each_end_once)
 	EXPECT(!event_within(pair.client.fd, 0) && !event_within(pair.server.fd, 0));
 }
 
+TEST(closing_a_file_of_many_connections_tells_each_peer_once, .only = ROCE)
+{
+	struct end listener = listening(channel(), RDMA_PS_TCP, ADDR(local4(), 0), 0);
+	uint64_t uids[70];
+	int fd = channel();
+
+	for (size_t i = 0; i < ARRAY_SIZE(uids); i++) {
+		struct end client = connecting(fd, RDMA_PS_TCP,
+					       ADDR(local4(), local_port(&listener)));
+		struct end server = requested(&listener, NULL);
+
+		establish(&client, &server);
+		uids[i] = server.uid;
+		if (i % 7 == 0)
+			created(fd, RDMA_PS_UDP);
+	}
+	close(fd);
+	for (size_t told = 0; told < ARRAY_SIZE(uids); told++) {
+		uint64_t uid = EXPECT_EVENT(listener.fd, DISCONNECTED, 0).uid;
+		size_t i = 0;
+
+		while (uids[i] != uid)
+			EXPECT(++i < ARRAY_SIZE(uids));
+		uids[i] = 0;
+	}
+	EXPECT_NO_EVENT(listener.fd);
+}
+
 TEST(closing_the_file_disconnects)
 {
 	struct pair pair = connected_pair(local4());
