@@ -5,8 +5,8 @@
 TORTURE := SUITE=torture KERNEL=debug DEVICE=rxe+vrnic+vhca CPUS=2 PARALLEL=1
 WITH_GCOV := COVERAGE=1 AFTER=$(CURDIR)/tests/torture/save-coverage.sh
 
-ON_RXE := abi explain iser kernel-api kunit multicast network nfs nvmeof pacing peers \
-	  programs pyverbs rds relisten reload shim srp timeouts tools
+ON_RXE := abi current explain field iser kernel-api kunit multicast network nfs nvmeof pacing \
+	  peers programs pyverbs rds relisten reload shim srp timeouts tools
 comma := ,
 
 .PHONY: torture soak sanitize coverage
@@ -20,7 +20,7 @@ soak: setup ## run a million random operations on the debug kernel: [SEED=] [DEV
 
 sanitize: setup ## run the integration suites on the debug kernel
 	@tests/run SUITE=$(subst $() ,$(comma),$(ON_RXE)) KERNEL=debug DEVICE=rxe $(SETTINGS)
-	@tests/run SUITE=ib,ib_addrinfo KERNEL=debug $(SETTINGS)
+	@tests/run SUITE=ib,ib_addrinfo,boot-options KERNEL=debug $(SETTINGS)
 
 coverage: ## run sanitize and torture, and measure the line coverage of cma/ and ucma/
 	@rm -rf build/logs/*/gcov build/logs/*/*/gcov
