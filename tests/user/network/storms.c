@@ -88,5 +88,6 @@ TEST(lossy_many_to_one_start_up, .only = BY_NAME | ROCE, .seconds = 36000)
 {
 	struct end listener = listening(channel(), RDMA_PS_TCP, ADDR(RIGHT, 0), 0);
 
-	connect_all(&listener, 2000);
+	/* Under the sanitizers, the repeats of 2,000 handshakes leave the program no time to run. */
+	connect_all(&listener, 2000 / atoi(getenv("SLOWDOWN")));
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The scenes. Each ends at the first step that fails, which only a disturbance may cause. */
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include "scene.h"
@@ -309,14 +310,22 @@ static bool looks_up_service(void)
 	       gets_event(SERVER, KCMA_EVENT_ADDRINFO_RESOLVED);
 }
 
-/* As a user who has no file yet. The plain system call changes only this thread. */
+/* The plain system call changes only this thread. */
+static void *open_as_nobody(void *fd)
+{
+	OK(SYS(syscall(SYS_setresuid, NOBODY, -1, -1)));
+	*(int *)fd = SYS(open("/dev/infiniband/rdma_cm", O_RDWR));
+	return NULL;
+}
+
+/* A user's first file. A thread that changes its credentials can no longer use its older ones. */
 static int open_and_close(void)
 {
+	pthread_t thread;
 	int fd;
 
-	OK(SYS(syscall(SYS_setresuid, NOBODY, -1, -1)));
-	fd = SYS(open("/dev/infiniband/rdma_cm", O_RDWR));
-	OK(SYS(syscall(SYS_setresuid, 0, -1, -1)));
+	OK(-pthread_create(&thread, NULL, open_as_nobody, &fd));
+	OK(-pthread_join(thread, NULL));
 	return fd < 0 ? fd : SYS(close(fd));
 }
 
