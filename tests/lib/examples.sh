@@ -17,9 +17,6 @@ datagrams() { port=7174 pair "udaddy -b $1" "udaddy -s $1"; }
 
 example() { next_port; check "$@"; }
 
-# These clients hang up on the reply. If they preempt rxe before it has acknowledged that,
-# the server waits for its completion for ever.
-politely="chrt --idle 0"
 rsocket_test="-S 4096 -C 20 -I 1 -T v"
 
 for address in "$ADDR4" "$ADDR6"; do
@@ -28,7 +25,7 @@ for address in "$ADDR4" "$ADDR6"; do
 	example "rstream $address" both_ends rstream "$address" "$rsocket_test"
 	next_port
 	check "rdma_server $address" \
-		pair "rdma_server -s $address -p $port" "$politely rdma_client -s $address -p $port"
+		pair "rdma_server -s $address -p $port" "rdma_client -s $address -p $port"
 	[[ $DEVICE == siw ]] || check "udaddy $address" datagrams "$address"
 done
 # iWARP has no rdma_establish().
@@ -37,4 +34,4 @@ example "riostream" both_ends riostream "$ADDR4" "$rsocket_test"
 example "rcopy" file_arrives
 next_port
 check "rdma_xserver, on every address" \
-	pair "rdma_xserver -p $port -c r" "$politely rdma_xclient -s $ADDR4 -p $port -c r"
+	pair "rdma_xserver -p $port -c r" "rdma_xclient -s $ADDR4 -p $port -c r"

@@ -5,20 +5,24 @@
 
 port=7100
 
+# A program that preempts rxe can hang up before the last message has been acknowledged.
+politely=
+[[ $KERNEL != debug ]] || politely="chrt --idle 0"
+
 # Sets $port, so that no test meets what an earlier one left in time-wait.
 next_port() { port=$((port + 1)); }
 
 # start_server COMMAND: sets $server once the program listens on $port. For
 # programs that meet over TCP before they use the CM, set ready=tcp_listening.
 start_server() {
-	timeout -k 5 $((90 * SLOWDOWN)) $1 >server.log 2>&1 &
+	timeout -k 5 $((90 * SLOWDOWN)) $politely $1 >server.log 2>&1 &
 	server=$!
 	await 30 ${ready:-listening} $port
 }
 
 stop_server() { kill $server; wait $server; cat server.log; }
 
-run_client() { within 60 $1 >client.log 2>&1 || { cat client.log; false; }; }
+run_client() { within 60 $politely $1 >client.log 2>&1 || { cat client.log; false; }; }
 
 # pair SERVER CLIENT: both must end well.
 pair() {
