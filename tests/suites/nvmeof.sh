@@ -10,9 +10,7 @@ discovers() { nvme_to "$1" discover | grep $nqn; }
 
 port_flap() { port_down 4 && await 30 controller_is connecting && port_up 4; }
 
-# Over siw, a command in flight when the port goes can stay with nvmet for ever, although the
-# connection has been reported closed; on stock's modules too, about one flap in twenty. So there
-# the writing starts during the outage.
+# siw loses an RDMA Read that is in flight when the target disconnects: see testing.md.
 io_across_port_flap() {
 	port_down 4 && await 30 controller_is connecting || return
 	verified_io "$disk" /dev/ram0 &
