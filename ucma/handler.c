@@ -12,13 +12,6 @@
 
 #define UCMA_PARAM_SIZE sizeof_field(struct rdma_ucm_event_resp, param)
 
-struct ucma_closer {
-	struct work_struct work;
-	struct ucma_context *context;
-};
-
-static struct workqueue_struct *ucma_closer_wq;
-
 static void ucma_copy_conn(struct rdma_ucm_conn_param *to, const struct rdma_conn_param *from)
 {
 	if (from->private_data_len)
@@ -117,29 +110,6 @@ static int ucma_handle_request(struct ucma_context *listener, struct rdma_cm_id 
 	return 0;
 }
 
-static void ucma_closer_work(struct work_struct *work)
-{
-	struct ucma_closer *closer = container_of(work, struct ucma_closer, work);
-	struct ucma_context *ctx = closer->context;
-
-	mutex_lock(&ctx->mutex);
-	ucma_context_close_id(ctx);
-	mutex_unlock(&ctx->mutex);
-	ucma_context_put(ctx);
-	kfree(closer);
-}
-
-/* A handler cannot wait for a command in progress, so a worker destroys the id. */
-static void ucma_close_later(struct ucma_context *ctx)
-{
-	struct ucma_closer *closer = kmalloc(sizeof(*closer), GFP_KERNEL | __GFP_NOFAIL);
-
-	refcount_inc(&ctx->refs);
-	closer->context = ctx;
-	INIT_WORK(&closer->work, ucma_closer_work);
-	queue_work(ucma_closer_wq, &closer->work);
-}
-
 int ucma_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *event)
 {
 	struct ucma_context *ctx = cm_id->context;
@@ -160,18 +130,6 @@ int ucma_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *event)
 		ucma_queue_add(queued);
 	}
 	if (event->event == RDMA_CM_EVENT_DEVICE_REMOVAL)
-		ucma_close_later(ctx);
+		ucma_close_later(ctx, cm_id->device);
 	return 0;
-}
-
-int __init ucma_handler_init(void)
-{
-	/* Bound, so that a removal's many closers share a thread until one has to wait. */
-	ucma_closer_wq = alloc_workqueue("rdma_ucm_close", 0, 0);
-	return ucma_closer_wq ? 0 : -ENOMEM;
-}
-
-void ucma_handler_exit(void)
-{
-	destroy_workqueue(ucma_closer_wq);
 }

@@ -63,7 +63,7 @@ static struct ib_client ucma_client = {
 
 static int __init ucma_init(void)
 {
-	int err = ucma_handler_init();
+	int err = ucma_closer_init();
 
 	if (err)
 		return err;
@@ -71,7 +71,7 @@ static int __init ucma_init(void)
 	err = -ENOMEM;
 	ucma_sysctl_header = register_net_sysctl(&init_net, "net/rdma_ucm", ucma_sysctls);
 	if (!ucma_sysctl_header)
-		goto exit_handler;
+		goto exit_closer;
 	err = misc_register(&ucma_device);
 	if (err)
 		goto unregister_sysctls;
@@ -84,8 +84,8 @@ deregister_device:
 	misc_deregister(&ucma_device);
 unregister_sysctls:
 	unregister_net_sysctl_table(ucma_sysctl_header);
-exit_handler:
-	ucma_handler_exit();
+exit_closer:
+	ucma_closer_exit();
 	return err;
 }
 module_init(ucma_init);
@@ -95,7 +95,7 @@ static void __exit ucma_exit(void)
 	ib_unregister_client(&ucma_client);
 	misc_deregister(&ucma_device);
 	unregister_net_sysctl_table(ucma_sysctl_header);
-	ucma_handler_exit();
+	ucma_closer_exit();
 }
 module_exit(ucma_exit);
 

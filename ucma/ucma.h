@@ -117,9 +117,12 @@ void ucma_group_free(struct ucma_group *group);
 /* read.c */
 ssize_t ucma_read_events(struct file *filp, void __user *buf, size_t size, size_t count);
 
+/* closer.c */
+void ucma_close_later(struct ucma_context *ctx, const struct ib_device *device);
+int ucma_closer_init(void);
+void ucma_closer_exit(void);
+
 /* handler.c */
 int ucma_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *event);
-int ucma_handler_init(void);
-void ucma_handler_exit(void);
 
 #endif /* _UCMA_H */

@@ -138,3 +138,24 @@ TEST(device_removal_does_not_wait_for_user_space)
 	server = requested(&wildcard, NULL);
 	establish(&client, &server);
 }
+
+TEST(device_removal_ends_more_ids_than_one_worker_takes)
+{
+	struct end ends[100];
+	int fd = channel();
+
+	add_spare_device();
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
+		ends[i] = created(fd, RDMA_PS_TCP);
+		AWAIT(!kcma_bind(fd, ends[i].id, ADDR(SPARE4, 0)));
+	}
+	remove_spare_device();
+
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++)
+		EXPECT_EVENT(fd, DEVICE_REMOVAL, 0);
+	EXPECT_NO_EVENT(fd);
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
+		EXPECT_ERR(kcma_listen(fd, ends[i].id, 0), ENXIO);
+		EXPECT_EQ(destroy(&ends[i]), 1);
+	}
+}

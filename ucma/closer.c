@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Destroys the ids of a device that is going away, without help from user space.
+ * A handler cannot wait for a command in progress, so workers do it. Each takes
+ * a batch, or the removal would switch to a worker and back for every id.
+ */
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "ucma.h"
+
+/* Few enough that destroys which wait for the wire still overlap. */
+#define UCMA_CLOSER_BATCH 32
+
+struct ucma_closer {
+	struct work_struct work;
+	/* Only compared. An id that is slow to end must not hold up another device. */
+	const struct ib_device *device;
+	unsigned int count;
+	struct ucma_context *contexts[UCMA_CLOSER_BATCH];
+};
+
+static struct workqueue_struct *ucma_closer_wq;
+static DEFINE_MUTEX(ucma_closer_mutex);
+static struct ucma_closer *ucma_filling_closer;
+
+static void ucma_closer_work(struct work_struct *work)
+{
+	struct ucma_closer *closer = container_of(work, struct ucma_closer, work);
+	unsigned int i;
+
+	for (i = 0; i < closer->count; i++) {
+		struct ucma_context *ctx = closer->contexts[i];
+
+		mutex_lock(&ctx->mutex);
+		ucma_context_close_id(ctx);
+		mutex_unlock(&ctx->mutex);
+		ucma_context_put(ctx);
+	}
+	kfree(closer);
+}
+
+static void ucma_closer_start(void)
+{
+	lockdep_assert_held(&ucma_closer_mutex);
+	if (ucma_filling_closer)
+		queue_work(ucma_closer_wq, &ucma_filling_closer->work);
+	ucma_filling_closer = NULL;
+}
+
+static void ucma_closer_stop_filling(struct work_struct *work)
+{
+	mutex_lock(&ucma_closer_mutex);
+	ucma_closer_start();
+	mutex_unlock(&ucma_closer_mutex);
+}
+
+/* Nothing says which id is the last. The tick hides in the removal's own grace period. */
+static DECLARE_DELAYED_WORK(ucma_closer_tick, ucma_closer_stop_filling);
+
+void ucma_close_later(struct ucma_context *ctx, const struct ib_device *device)
+{
+	struct ucma_closer *closer;
+
+	refcount_inc(&ctx->refs);
+	mutex_lock(&ucma_closer_mutex);
+	closer = ucma_filling_closer;
+	if (!closer || closer->device != device || closer->count == UCMA_CLOSER_BATCH) {
+		ucma_closer_start();
+		closer = kzalloc(sizeof(*closer), GFP_KERNEL | __GFP_NOFAIL);
+		INIT_WORK(&closer->work, ucma_closer_work);
+		closer->device = device;
+		ucma_filling_closer = closer;
+		queue_delayed_work(ucma_closer_wq, &ucma_closer_tick, 1);
+	}
+	closer->contexts[closer->count++] = ctx;
+	mutex_unlock(&ucma_closer_mutex);
+}
+
+int __init ucma_closer_init(void)
+{
+	/* Bound, so that a removal's closers share a thread until one has to wait. */
+	ucma_closer_wq = alloc_workqueue("rdma_ucm_close", 0, 0);
+	return ucma_closer_wq ? 0 : -ENOMEM;
+}
+
+void ucma_closer_exit(void)
+{
+	flush_delayed_work(&ucma_closer_tick);
+	destroy_workqueue(ucma_closer_wq);
+}
