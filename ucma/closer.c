@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Destroys the ids of a device that is going away, without help from user space.
- * A handler cannot wait for a command in progress, so workers do it. Each takes
- * a batch, or the removal would switch to a worker and back for every id.
+ * A handler cannot wait for a command in progress, so workers do it. One that has
+ * not started yet takes on further ids.
  */
 #include <linux/slab.h>
 #include <linux/workqueue.h>
@@ -22,12 +22,17 @@ struct ucma_closer {
 
 static struct workqueue_struct *ucma_closer_wq;
 static DEFINE_MUTEX(ucma_closer_mutex);
-static struct ucma_closer *ucma_filling_closer;
+static struct ucma_closer *ucma_filling_closer;	/* queued, and not yet started */
 
 static void ucma_closer_work(struct work_struct *work)
 {
 	struct ucma_closer *closer = container_of(work, struct ucma_closer, work);
 	unsigned int i;
+
+	mutex_lock(&ucma_closer_mutex);
+	if (ucma_filling_closer == closer)
+		ucma_filling_closer = NULL;
+	mutex_unlock(&ucma_closer_mutex);
 
 	for (i = 0; i < closer->count; i++) {
 		struct ucma_context *ctx = closer->contexts[i];
@@ -40,41 +45,25 @@ static void ucma_closer_work(struct work_struct *work)
 	kfree(closer);
 }
 
-static void ucma_closer_start(void)
-{
-	lockdep_assert_held(&ucma_closer_mutex);
-	if (ucma_filling_closer)
-		queue_work(ucma_closer_wq, &ucma_filling_closer->work);
-	ucma_filling_closer = NULL;
-}
-
-static void ucma_closer_stop_filling(struct work_struct *work)
-{
-	mutex_lock(&ucma_closer_mutex);
-	ucma_closer_start();
-	mutex_unlock(&ucma_closer_mutex);
-}
-
-/* Nothing says which id is the last. The tick hides in the removal's own grace period. */
-static DECLARE_DELAYED_WORK(ucma_closer_tick, ucma_closer_stop_filling);
-
 void ucma_close_later(struct ucma_context *ctx, const struct ib_device *device)
 {
 	struct ucma_closer *closer;
+	bool fresh;
 
 	refcount_inc(&ctx->refs);
 	mutex_lock(&ucma_closer_mutex);
 	closer = ucma_filling_closer;
-	if (!closer || closer->device != device || closer->count == UCMA_CLOSER_BATCH) {
-		ucma_closer_start();
+	fresh = !closer || closer->device != device || closer->count == UCMA_CLOSER_BATCH;
+	if (fresh) {
 		closer = kzalloc(sizeof(*closer), GFP_KERNEL | __GFP_NOFAIL);
 		INIT_WORK(&closer->work, ucma_closer_work);
 		closer->device = device;
 		ucma_filling_closer = closer;
-		queue_delayed_work(ucma_closer_wq, &ucma_closer_tick, 1);
 	}
 	closer->contexts[closer->count++] = ctx;
 	mutex_unlock(&ucma_closer_mutex);
+	if (fresh)
+		queue_work(ucma_closer_wq, &closer->work);
 }
 
 int __init ucma_closer_init(void)
@@ -86,6 +75,5 @@ int __init ucma_closer_init(void)
 
 void ucma_closer_exit(void)
 {
-	flush_delayed_work(&ucma_closer_tick);
 	destroy_workqueue(ucma_closer_wq);
 }
