@@ -3,7 +3,7 @@
 # The long runs on the debug kernel. Documentation/evidence.md describes them.
 
 TORTURE := SUITE=torture KERNEL=debug DEVICE=rxe+vrnic+vhca CPUS=2 PARALLEL=1
-WITH_GCOV := COVERAGE=1 AFTER=$(CURDIR)/tests/torture/save-coverage.sh
+WITH_GCOV := COVERAGE=1 AFTER=$(CURDIR)/tests/lib/save-coverage.sh
 
 ON_RXE := abi current explain field iser kernel-api kunit multicast network nfs nvmeof pacing \
 	  peers programs pyverbs rds relisten reload shim srp timeouts tools

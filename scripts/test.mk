@@ -25,19 +25,20 @@ shell: setup-rig ## open a prompt in a guest with soft-RoCE and soft-iWARP
 
 .SECONDEXPANSION:
 
-# tests/<dir>/Kbuild. One that includes a sibling's header may use its exports.
-siblings = $(shell sed -n 's|^.include "\.\./\([a-z_]*\)/.*|\1|p' tests/$1/*.[ch] | sort -u)
+# tests/kunit and tests/modules/<name>. One that includes a sibling's header may use its exports.
+module_dir = $(firstword $(wildcard tests/modules/$1 tests/$1))
+siblings = $(shell sed -n 's|^.include "\.\./\([a-z_]*\)/.*|\1|p' $(call module_dir,$1)/*.[ch] | sort -u)
 symvers = $(wildcard $(BUILD)/Module.symvers) \
-	  $(patsubst %,$(BUILD)/tests/%/Module.symvers,$(call siblings,$1))
+	  $(patsubst %,$(BUILD)/tests/modules/%/Module.symvers,$(call siblings,$1))
 
-TEST_MODULES := $(patsubst tests/%/Kbuild,test-module-%,$(wildcard tests/*/Kbuild))
+TEST_MODULES := $(addprefix test-module-,kunit $(notdir $(wildcard tests/modules/*)))
 
 $(TEST_MODULES): test-module-%: link-sources $$(addprefix test-module-,$$(call siblings,$$*))
-	$(MAKE) -C $(KDIR) M=$(BUILD)/tests/$* KCFLAGS=-I$(BUILD)/include \
+	$(MAKE) -C $(KDIR) M=$(BUILD)/$(call module_dir,$*) KCFLAGS=-I$(BUILD)/include \
 		KBUILD_EXTRA_SYMBOLS='$(strip $(call symvers,$*))' \
 		CONFIG_DEBUG_INFO_BTF_MODULES= modules
 	@mkdir -p $(BUILD)/kmod
-	@cp -u $(BUILD)/tests/$*/*.ko $(BUILD)/kmod
+	@cp -u $(BUILD)/$(call module_dir,$*)/*.ko $(BUILD)/kmod
 
 # tests/user/<name>.c or tests/user/<name>/*.c.
 TEST_CFLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -Werror -D_GNU_SOURCE -pthread -MMD -MP \

@@ -47,7 +47,8 @@ class Subject:
 
     def store(self) -> Path:
         run = self.run
-        inputs = [CMBENCH, run.script, HERE / "slow_handlers.c", CACHE / run["kernel"] / "vmlinux"]
+        inputs = [CMBENCH, run.script, TREE / "tests/modules/slow_handlers/slow_handlers.c",
+                  CACHE / run["kernel"] / "vmlinux"]
         if run["modules"] == "kcma":
             inputs += [run.build / place / f"{name}.ko" for name, place in CM_MODULES.items()]
         digest = hashlib.sha256(run.variables["REPEATS"].encode())

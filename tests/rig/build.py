@@ -38,10 +38,10 @@ def programs_of(run: Run) -> list[Path]:
 
 
 def test_modules_of(run: Run) -> dict[str, str]:
-    """Maps the name of each module to its directory under tests/."""
+    """Maps the name of each module to the name of its directory."""
     words = words_of(run)
     return {name: kbuild.parent.name
-            for kbuild in sorted(TREE.glob("tests/*/Kbuild"))
+            for kbuild in sorted(TREE.glob("tests/**/Kbuild"))
             for line in kbuild.read_text().splitlines() if line.startswith("obj-")
             for name in re.findall(r"([\w-]+)\.o\b", line)
             if {name, name.replace("-", "_")} & words}

@@ -5,8 +5,8 @@
 #
 # run: kernel=6.12 device=rxe+siw+vhca icount=1 compare=stock timeout=600
 
-# shellcheck source=tests/torture/site.sh
-. "$TREE/tests/torture/site.sh"
+# shellcheck source=tests/lib/torture.sh
+. "$TREE/tests/lib/torture.sh"
 
 transcribe() {
 	echo "device $DEVICE" >>"$OUT/transcript"

@@ -3,8 +3,8 @@
 # Trouble that users have reported: slow, lost and restarted peers, storms, packet loss.
 # run: kernel=6.12 device=rxe icount=1 timeout=400
 
-# shellcheck source=tests/consumer/topology.sh
-. "$TREE/tests/consumer/topology.sh"
+# shellcheck source=tests/lib/topology.sh
+. "$TREE/tests/lib/topology.sh"
 
 # NICs a, b1 and b2 on one switch, each answering ARP for its own address only.
 switched_nics() {

@@ -4,8 +4,8 @@
 # run: kernel=6.12,6.1 device=rxe THEN=siw
 # run: kernel=debug device=rxe
 
-# shellcheck source=tests/consumer/topology.sh
-. "$TREE/tests/consumer/topology.sh"
+# shellcheck source=tests/lib/topology.sh
+. "$TREE/tests/lib/topology.sh"
 
 example() {
 	insmod "$KMOD/cm_example.ko" "address=$1" && rmmod cm_example &&

@@ -6,8 +6,8 @@
 # run: kernel=6.12 device=siw
 # run: kernel=6.1 device=rxe
 
-# shellcheck source=tests/consumer/topology.sh
-. "$TREE/tests/consumer/topology.sh"
+# shellcheck source=tests/lib/topology.sh
+. "$TREE/tests/lib/topology.sh"
 
 nvmet_listener() { cm_ids | sed -n '/LISTEN.*:4420 /s/.*cm-idn \([0-9]*\).*/\1/p'; }
 

@@ -4,8 +4,8 @@
 # PARTS picks among them. This is a quick share, unless FULL=1.
 # run: kernel=debug device=vrnic+vhca cpus=2 parallel=0
 
-# shellcheck source=tests/torture/site.sh
-. "$TREE/tests/torture/site.sh"
+# shellcheck source=tests/lib/torture.sh
+. "$TREE/tests/lib/torture.sh"
 
 if [[ ${FULL-} ]]; then
 	# Adding an rxe device takes seconds under the sanitizers, so the others do the replugging.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Runs the cases of tests/ib_consumer/ one at a time, each on a clean fabric. */
+/* Runs the cases of tests/modules/ib_consumer/ one at a time, each on a clean fabric. */
 #include <fcntl.h>
 #include "subnet.h"
 

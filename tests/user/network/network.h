@@ -3,7 +3,7 @@
 #define NETWORK_H
 
 #include "harness.h"
-#include "../../consumer/topology.h"
+#include "../../modules/consumer/topology.h"
 
 #define PORT 7001
 #define SHELL(...) EXPECT_EQ(shell(__VA_ARGS__), 0)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The guest's addresses and devices, which tests/torture/site.sh describes in variables. */
+/* The guest's addresses and devices, which tests/lib/torture.sh describes in variables. */
 #include <fcntl.h>
 #include <sched.h>
 #include "torture.h"

@@ -3,7 +3,7 @@
 #ifndef TORTURE_H
 #define TORTURE_H
 
-#include "../../torture/peers.h"
+#include "../../modules/torture/peers.h"
 #include "harness.h"
 #include <kcma.h>
 
@@ -23,7 +23,7 @@ void mutate(void *bytes, size_t size);
 #define PICK(array) ((array)[below(ARRAY_SIZE(array))])
 #define ONE_OF(...) PICK(((const uint32_t[]){ __VA_ARGS__ }))
 
-/* The guest's devices and addresses, as tests/torture/site.sh made them: site.c */
+/* The guest's devices and addresses, as tests/lib/torture.sh made them: site.c */
 
 struct home {
 	union address addr;	/* local, and on an RDMA device */
