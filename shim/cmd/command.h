@@ -33,6 +33,7 @@ struct options {
 };
 
 /* One file each */
+int run_check(const struct options *options);
 int run_ids(const struct options *options);
 int run_stats(const struct options *options);
 int run_why(const struct options *options);

@@ -21,6 +21,8 @@ static const struct command {
 	  "connect once, and show each step" },
 	{ "listen", run_listen, "bc", 1, 2, "[-b BACKLOG] [-c COUNT] [HOST] PORT",
 	  "accept connections, and show each event" },
+	{ "check", run_check, "t", 0, 0, "[-t MS]",
+	  "connect each active port to itself, and move data" },
 	{ "status", run_status, "", 0, 0, "",
 	  "say whose modules are loaded, and what keeps them in use" },
 };

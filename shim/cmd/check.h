@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The steps of kcma check, which connect an address to itself. */
+#ifndef KCMA_CHECK_H
+#define KCMA_CHECK_H
+
+#include "command.h"
+
+/* Takes every step up to the first that fails, and gives the record of each to @report. */
+bool check_address(const struct sockaddr *addr, unsigned int timeout_ms,
+		   void (*report)(json_object *step, void *context), void *context);
+
+#endif
