@@ -1,11 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
-ifeq ($(filter 6.1 6.12,$(VERSION).$(PATCHLEVEL)),)
-$(error kcma supports Linux 6.1 and 6.12, not $(KERNELRELEASE))
-endif
-ifneq ($(CONFIG_INFINIBAND)$(CONFIG_INFINIBAND_ADDR_TRANS)$(CONFIG_INFINIBAND_USER_ACCESS),mym)
-$(error kcma needs a kernel whose RDMA connection manager is built as modules)
-endif
 
-subdir-ccflags-y += -I$(abspath $(src))/include
+kcma-src := $(abspath $(src))
+kcma-obj := $(abspath $(obj))
+
+subdir-ccflags-y += $(addprefix -I,$(addsuffix /include,$(kcma-obj) $(kcma-src)))
 
 obj-m += cma/ ucma/
+
+# Before anything is compiled, ask the kernel what it has: see Documentation/kernels.md.
+probe-flags = $(filter-out -Wp% -I$(kcma-obj)/% -I$(kcma-src)/%,$(c_flags)) \
+	      $(if $(CONFIG_CC_IS_CLANG),-ferror-limit=0)
+
+$(obj)/include/kcma/: FORCE
+	$(Q)$(kcma-src)/scripts/probes/run $(obj)/include/kcma/probed.h $(CC) $(probe-flags)
+
+$(obj)/cma $(obj)/ucma: $(obj)/include/kcma/
+
+clean-files += include/kcma/probed.h include/kcma/.probed

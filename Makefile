@@ -30,14 +30,15 @@ BIN := $(CURDIR)/build/bin
 modules: link-sources ## build both modules for the running kernel, or for KDIR=<headers>
 	$(MAKE) -C $(KDIR) M=$(BUILD) $(RIG_FLAGS) modules
 
-# These kernels put objects next to their sources, so each gets a tree of links.
+# Older kernels put objects next to their sources, so each kernel gets a tree of
+# links. The test modules need its probes too, even if ours are not built.
 link-sources:
 	$(if $(RELEASE),,$(error no kernel headers in $(KDIR): install them, or set KDIR))
-	$(if $(filter 6.1.% 6.12.%,$(RELEASE)),,\
-		$(error kernel $(RELEASE) is not supported: kcma needs Linux 6.1 or 6.12))
 	@mkdir -p $(BUILD)
 	@find $(BUILD) -xtype l -delete
 	@cp -rsn $(abspath $(wildcard Kbuild cma ucma include scripts tests)) $(BUILD)
+	@find $(BUILD)/include -type l -name "*probed*" -delete
+	@$(MAKE) -s -C $(KDIR) M=$(BUILD) include/kcma/
 
 shim: ## build libkcma and the kcma command into build/bin
 	$(MAKE) -C shim O=$(BIN)

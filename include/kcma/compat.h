@@ -1,33 +1,110 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Every difference between the supported kernels, 6.1 and 6.12. */
+/*
+ * Every difference between kernels. The rest of the tree is written for the
+ * newest, and this gives its interfaces to the others. Each KCMA_HAVE_* is 0
+ * or 1, and comes from a probe in scripts/probes/list.sh.
+ */
 #ifndef _KCMA_COMPAT_H
 #define _KCMA_COMPAT_H
 
-#include <linux/version.h>
+#include <kcma/probed.h>
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+/*
+ * Two choices of the stock connection manager show in no header. Either answer
+ * is safe on any kernel, so each follows a visible change that came with it.
+ */
 
-#include <kunit/visibility.h>
+/* It fell from 18 in the same merge of the RDMA tree that brought the FLUSH verb. */
+#define KCMA_ROCE_PACKET_LIFETIME	(KCMA_HAVE_FLUSH_ACCESS ? 16 : 18)
 
-#define KCMA_ROCE_PACKET_LIFETIME	16
-#define KCMA_IWARP_GID_HAS_NETDEV	true
-#define KCMA_SA_UNKNOWN_RECORD_FAILS	true
+/* One commit reworked how ib_sa passes several paths, and changed both. */
+#define KCMA_SA_UNKNOWN_RECORD_FAILS	KCMA_HAVE_SA_UNSIGNED_COUNT
+
+#define KCMA_IWARP_GID_HAS_NETDEV	KCMA_HAVE_SYSCTL_SIZE
+
+#if KCMA_HAVE_SA_UNSIGNED_COUNT
 #define KCMA_SA_COUNT			unsigned int
-#define KCMA_SYSCTL_TERMINATORS		0
-#define KCMA_CREATE_CQ_ARGS		struct uverbs_attr_bundle
-
 #else
-
-#define KCMA_ROCE_PACKET_LIFETIME	18
-#define KCMA_IWARP_GID_HAS_NETDEV	false
-#define KCMA_SA_UNKNOWN_RECORD_FAILS	false
 #define KCMA_SA_COUNT			int
-#define KCMA_SYSCTL_TERMINATORS		1
+#endif
+
+#if KCMA_HAVE_CREATE_CQ_BUNDLE
+#define KCMA_CREATE_CQ_ARGS		struct uverbs_attr_bundle
+#else
 #define KCMA_CREATE_CQ_ARGS		struct ib_udata
+#endif
 
+/* Empty rows at the end of a sysctl table, for a kernel that is not told its size. */
+#define KCMA_SYSCTL_TERMINATORS		(KCMA_HAVE_SYSCTL_SIZE ? 0 : 1)
+
+/* define_trace.h redefines __assign_str() as it goes, so this needs a name of its own. */
+#if KCMA_HAVE_SHORT_ASSIGN_STR
+#define kcma_assign_str(field, source)	__assign_str(field)
+#else
+#define kcma_assign_str(field, source)	__assign_str(field, source)
+#endif
+
+#if !KCMA_HAVE_PREPARE_CM_MRA
+#include <rdma/ib_cm.h>
+
+static inline int ib_prepare_cm_mra(struct ib_cm_id *cm_id)
+{
+	const u8 service_timeout = 24;	/* about 69 s */
+
+	return ib_send_cm_mra(cm_id, service_timeout | IB_CM_MRA_FLAG_DELAY, NULL, 0);
+}
+#endif
+
+#if KCMA_HAVE_KUNIT_VISIBILITY
+#include <kunit/visibility.h>
+#else
 #define EXPORT_SYMBOL_IF_KUNIT(symbol)
-#define fd_file(f)			((f).file)
+#endif
 
+#if !KCMA_HAVE_RANDOM_U32_BELOW
+#include <linux/prandom.h>
+#define get_random_u32_below(ceiling)	prandom_u32_max(ceiling)
+#endif
+
+#if !KCMA_HAVE_TIMER_DELETE
+#define timer_delete(timer)		del_timer(timer)
+#endif
+
+#if !KCMA_HAVE_TIMER_DELETE_SYNC
+#define timer_delete_sync(timer)	del_timer_sync(timer)
+#endif
+
+#if !KCMA_HAVE_TIMER_CONTAINER_OF
+#define timer_container_of(var, timer, member) from_timer(var, timer, member)
+#endif
+
+#if !KCMA_HAVE_DST_RT6_INFO
+#define dst_rt6_info(entry)		container_of(entry, struct rt6_info, dst)
+#endif
+
+#if !KCMA_HAVE_DST_RTABLE
+#define dst_rtable(entry)		container_of(entry, struct rtable, dst)
+#endif
+
+#if !KCMA_HAVE_FD_FILE
+#define fd_file(f)			((f).file)
+#endif
+
+#if !KCMA_HAVE_WQ_PERCPU
+#define WQ_PERCPU			0
+#endif
+
+#if !KCMA_HAVE_SYSTEM_PERCPU_WQ
+#define system_percpu_wq		system_wq
+#endif
+
+#if !KCMA_HAVE_SYSTEM_DFL_WQ
+#define system_dfl_wq			system_unbound_wq
+#endif
+
+#if !KCMA_HAVE_SOCKADDR_UNSIZED
+#include <linux/socket.h>
+#define sockaddr_unsized		sockaddr
 #endif
 
 #endif /* _KCMA_COMPAT_H */

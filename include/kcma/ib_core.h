@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What ib_core exports but declares only in headers that are not installed. */
+/*
+ * This restates the kernel's private declarations: what ib_core exports or
+ * shares, but declares only in headers that are not installed. The build checks
+ * them against ib_core's BTF; a new struct must be named in scripts/probes/run.
+ */
 #ifndef _KCMA_IB_CORE_H
 #define _KCMA_IB_CORE_H
 

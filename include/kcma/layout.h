@@ -2,13 +2,15 @@
 #ifndef _KCMA_LAYOUT_H
 #define _KCMA_LAYOUT_H
 
+#include <kcma/compat.h>
 #include <rdma/rdma_cm.h>
 
 /*
- * ib_core is compiled against the stock connection manager's private struct:
- * from @res it reaches @id, @state and @qp_num at fixed offsets. The offsets
- * move with lock debugging, so they are derived from members of the same types.
- * Nothing but those offsets is taken from this struct.
+ * This restates the shape of the kernel's private struct rdma_id_private, since
+ * ib_core is compiled against it: from @res it reaches @id, @state and @qp_num at
+ * fixed offsets. Those move with lock debugging and PREEMPT_RT, so they are
+ * derived from members of the same types, and nothing else is taken from here.
+ * The build checks them against ib_core's BTF.
  */
 struct cma_stock_layout {
 	struct rdma_cm_id id;
@@ -21,6 +23,9 @@ struct cma_stock_layout {
 	} opaque0;
 	int opaque1;
 	u32 state;
+#if KCMA_HAVE_RESTRICT_NODE_TYPE
+	u8 opaque_node_type;
+#endif
 	spinlock_t opaque2;		/* only its size matters */
 	struct mutex opaque3;		/* likewise */
 	struct completion opaque4;
