@@ -6,8 +6,8 @@
 #include <kcma/ib_core.h>
 #include <linux/configfs.h>
 
-#include "device.h"
-#include "main.h"
+#include "configfs.h"
+#include "local/device.h"
 
 struct cma_port_dir {
 	struct config_group group;

@@ -2,9 +2,12 @@
 /* RDMA devices coming and going. */
 #include <kcma/ib_core.h>
 
-#include "event.h"
-#include "listen.h"
-#include "main.h"
+#include "common/listener.h"
+#include "core/event.h"
+#include "hotplug.h"
+#include "transport/transports.h"
+
+static struct ib_client cma_client;
 
 static const struct cma_transport *cma_choose_transport(struct ib_device *device, u32 num)
 {
@@ -78,7 +81,7 @@ static void cma_announce_removal(struct cma_id *id, struct cma_dev *dev)
 	cma_event_lock(id);
 	/* A bind may have let go of the device since, and even taken another. */
 	if (id->dev_port && id->dev_port->dev == dev)
-		cma_report_failure(&report, CMA_IN_DEVICE_REMOVAL, KCMA_REASON_DEVICE_REMOVED, 0);
+		cma_report_set(&report, CMA_IN_DEVICE_REMOVAL, KCMA_REASON_DEVICE_REMOVED, 0);
 	cma_event_deliver(id, &report, CMA_FROM_ELSEWHERE);
 }
 
@@ -93,7 +96,7 @@ static void cma_remove_device(struct ib_device *device, void *data)
 
 	cma_dev_close(dev);
 	while ((id = cma_dev_take_member(dev))) {
-		if (cma_is_hidden_endpoint(id))
+		if (id->hidden)
 			cma_listen_remove_endpoint(id);
 		else
 			cma_announce_removal(id, dev);
@@ -104,7 +107,7 @@ static void cma_remove_device(struct ib_device *device, void *data)
 	cma_dev_free(dev);
 }
 
-struct ib_client cma_client = {
+static struct ib_client cma_client = {
 	.name	= "cma",
 	.add	= cma_add_device,
 	.remove	= cma_remove_device,

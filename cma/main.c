@@ -3,14 +3,18 @@
 #include <kcma/version.h>
 #include <linux/module.h>
 
-#include "event.h"
-#include "ib.h"
-#include "layout.h"
-#include "listen.h"
-#include "main.h"
-#include "net.h"
-#include "pace.h"
-#include "watch.h"
+#include "common/listener.h"
+#include "common/teardown.h"
+#include "configfs.h"
+#include "core/netns.h"
+#include "core/pending.h"
+#include "diag/proc.h"
+#include "hotplug.h"
+#include "layout_probe.h"
+#include "local/port_space.h"
+#include "local/watch.h"
+#include "transport/ib.h"
+#include "transport/pace.h"
 
 /* Each part may use those before it. The queues drain before the tables go. */
 static const struct cma_part {
@@ -19,12 +23,13 @@ static const struct cma_part {
 } cma_parts[] __refconst = {
 	{ cma_id_init, cma_id_exit },
 	{ cma_net_init, cma_net_exit },
+	{ cma_port_init, cma_port_exit },
 	{ cma_watch_init, cma_watch_exit },
 	{ cma_listen_table_init, cma_listen_table_exit },
 	{ cma_ib_init, cma_ib_exit },
 	{ cma_pace_init, cma_pace_exit },
-	{ cma_destroy_init, cma_destroy_exit },
-	{ cma_event_init, cma_event_exit },
+	{ cma_teardown_init, cma_teardown_exit },
+	{ cma_pending_init, cma_pending_exit },
 	{ cma_hotplug_init, cma_hotplug_exit },
 	{ cma_proc_init, cma_proc_exit },
 #if IS_ENABLED(CONFIG_INFINIBAND_ADDR_TRANS_CONFIGFS)
@@ -60,4 +65,4 @@ module_exit(cma_exit);
 
 MODULE_DESCRIPTION("kcma RDMA connection manager");
 MODULE_LICENSE("GPL");
-MODULE_VERSION(KCMA_VERSION);
+MODULE_VERSION(KCMA_MODULE_VERSION);

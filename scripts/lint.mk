@@ -19,9 +19,9 @@ KERNEL_EXEMPT := LINUX_VERSION_CODE CONSTANT_COMPARISON COMPLEX_MACRO MACRO_ARG_
 USER_EXEMPT := $(KERNEL_EXEMPT) ARRAY_SIZE BRACKET_SPACE NAKED_SSCANF SSCANF_TO_KSTRTO \
 	       STRCPY STRNCPY VOLATILE PREFER_DEFINED_ATTRIBUTE_MACRO PREFER_FALLTHROUGH
 
-.PHONY: lint checkpatch shellcheck mypy
+.PHONY: lint checkpatch shellcheck mypy kernel-doc layers
 
-lint: checkpatch shellcheck mypy sparse-6.12 sparse-6.1 ## checkpatch, shellcheck, mypy, sparse and W=1
+lint: checkpatch shellcheck mypy kernel-doc layers sparse-6.12 sparse-6.1 ## every static check
 
 checkpatch: setup
 	@$(call each,$(filter-out $(USER_C_FILES),$(C_FILES))) \
@@ -34,6 +34,13 @@ shellcheck: setup
 mypy: setup
 	@$(if $(PYTHON_FILES),mypy --strict --scripts-are-modules --no-error-summary \
 		--cache-dir build/mypy $(PYTHON_FILES))
+
+kernel-doc: setup
+	@$(KCMA_CACHE)/6.12/source/scripts/kernel-doc -none -Wall -Werror \
+		$(filter cma/% ucma/% include/%,$(C_FILES))
+
+layers: sparse-6.12
+	@scripts/check-layers cma build/6.12/cma
 
 sparse-%: setup
 	@$(MAKE) -s modules KERNEL=$* C=2 CF=-Wsparse-error

@@ -10,7 +10,7 @@ EXAMPLEDIR ?= $(PREFIX)/share/doc/libkcma/examples
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 
-VERSION := 1.0.0
+VERSION := $(shell sed -n 's/.* KCMA_VERSION "\(.*\)"/\1/p' ../include/kcma/version.h)
 SONAME := libkcma.so.1
 SHARED := libkcma.so.$(VERSION)
 

@@ -14,7 +14,7 @@
 
 struct ucma_closer {
 	struct work_struct work;
-	/* Only compared. An id that is slow to end must not hold up another device. */
+	/* Never followed. A batch has one device, so a slow id delays no other's removal. */
 	const struct ib_device *device;
 	unsigned int count;
 	struct ucma_context *contexts[UCMA_CLOSER_BATCH];
@@ -68,7 +68,7 @@ void ucma_close_later(struct ucma_context *ctx, const struct ib_device *device)
 
 int __init ucma_closer_init(void)
 {
-	/* Bound, so that a removal's closers share a thread until one has to wait. */
+	/* A per-CPU queue starts a second thread only when the first one sleeps. */
 	ucma_closer_wq = alloc_workqueue("rdma_ucm_close", 0, 0);
 	return ucma_closer_wq ? 0 : -ENOMEM;
 }

@@ -63,16 +63,16 @@ static inline int ucma_bad_argument(struct ucma_call *call)
 	return ucma_refuse(call, KCMA_REASON_BAD_ARGUMENT, -EINVAL);
 }
 
-/* lifecycle.c */
+/* cmd_lifecycle.c */
 int ucma_create_id(struct ucma_call *call);
 int ucma_destroy_id(struct ucma_call *call);
 int ucma_migrate_id(struct ucma_call *call);
 
-/* event.c */
+/* cmd_event.c */
 int ucma_get_event(struct ucma_call *call);
 int ucma_write_cm_event(struct ucma_call *call);
 
-/* address.c */
+/* cmd_address.c */
 int ucma_bind_ip(struct ucma_call *call);
 int ucma_bind(struct ucma_call *call);
 int ucma_resolve_ip(struct ucma_call *call);
@@ -80,7 +80,7 @@ int ucma_resolve_addr(struct ucma_call *call);
 int ucma_resolve_route(struct ucma_call *call);
 int ucma_resolve_ib_service(struct ucma_call *call);
 
-/* connect.c */
+/* cmd_connect.c */
 int ucma_listen(struct ucma_call *call);
 int ucma_connect(struct ucma_call *call);
 int ucma_accept(struct ucma_call *call);
@@ -89,14 +89,14 @@ int ucma_disconnect(struct ucma_call *call);
 int ucma_notify(struct ucma_call *call);
 int ucma_init_qp_attr(struct ucma_call *call);
 
-/* query.c */
+/* cmd_query.c */
 int ucma_query_route(struct ucma_call *call);
 int ucma_query(struct ucma_call *call);
 
-/* option.c */
+/* cmd_option.c */
 int ucma_set_option(struct ucma_call *call);
 
-/* mcast.c */
+/* cmd_mcast.c */
 int ucma_join_ip_mcast(struct ucma_call *call);
 int ucma_join_mcast(struct ucma_call *call);
 int ucma_leave_mcast(struct ucma_call *call);

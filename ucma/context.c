@@ -12,7 +12,7 @@
 static DEFINE_XARRAY_ALLOC(ucma_context_handles);
 
 /* Returns -EMFILE at the user's limit. The handle is reserved but not yet usable. */
-struct ucma_context *ucma_context_alloc(struct ucma_user *user, u64 uid)
+struct ucma_context *ucma_context_alloc(struct ucma_user *user, u64 cookie)
 {
 	struct ucma_context *ctx;
 
@@ -26,7 +26,7 @@ struct ucma_context *ucma_context_alloc(struct ucma_user *user, u64 uid)
 	mutex_init(&ctx->mutex);
 	INIT_LIST_HEAD(&ctx->events);
 	ctx->user = user;
-	ctx->uid = uid;
+	ctx->cookie = cookie;
 	if (!xa_alloc(&ucma_context_handles, &ctx->handle, ctx, xa_limit_32b, GFP_KERNEL))
 		return ctx;
 
@@ -41,7 +41,7 @@ enum kcma_reason ucma_context_alloc_reason(int err)
 	return err == -EMFILE ? KCMA_REASON_ID_LIMIT : KCMA_REASON_NO_MEMORY;
 }
 
-void ucma_context_bind_id(struct ucma_context *ctx, struct rdma_cm_id *cm_id)
+void ucma_context_set_id(struct ucma_context *ctx, struct rdma_cm_id *cm_id)
 {
 	ctx->cm_id = cm_id;
 	cm_id->context = ctx;
@@ -56,7 +56,7 @@ void ucma_context_put(struct ucma_context *ctx)
 
 static int ucma_context_check(const struct ucma_context *ctx, const struct ucma_file *file)
 {
-	/* Pairs with ucma_queue_adopt(). */
+	/* Pairs with ucma_owner_adopt(). */
 	const struct ucma_file *owner = smp_load_acquire(&ctx->file);
 
 	if (!owner)
@@ -103,13 +103,14 @@ void ucma_context_close_id(struct ucma_context *ctx)
 
 /* Unlocks, and leaves the unread events in @events. */
 static u32 ucma_context_retire(struct ucma_context *ctx, struct list_head *events)
+	__releases(&ctx->mutex)
 {
 	struct ucma_group *group;
 	struct hlist_node *next;
 	u32 reported;
 
 	ucma_context_close_id(ctx);
-	ucma_queue_evict(ctx, events);
+	ucma_owner_evict(ctx, events);
 	hlist_for_each_entry_safe(group, next, &ctx->groups, link)
 		ucma_group_free(group);
 	xa_erase(&ucma_context_handles, ctx->handle);
@@ -126,6 +127,7 @@ static u32 ucma_context_retire(struct ucma_context *ctx, struct list_head *event
  * children of its unread requests go too; they have no events of their own.
  */
 u32 ucma_context_destroy(struct ucma_context *ctx)
+	__releases(&ctx->mutex)
 {
 	struct ucma_event *event, *next;
 	LIST_HEAD(unread);

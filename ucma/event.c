@@ -1,34 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Commands that take an event from the queue, or add one of the caller's own. */
-#include "command.h"
+/* An event as it waits in a queue, and as user space gets it. */
+#include <kcma/compat.h>
+#include <linux/sched/mm.h>
+#include <linux/slab.h>
 
-int ucma_get_event(struct ucma_call *call)
+#include "ucma.h"
+
+/*
+ * Without @param, the caller fills in the @size bytes. The event is charged to
+ * the cgroup that opened the file, whoever raises it.
+ */
+struct ucma_event *ucma_event_alloc(struct ucma_context *ctx, u32 type, u32 status,
+				    const void *param, size_t size, gfp_t gfp)
 {
-	ssize_t size = ucma_read_events(call->filp, u64_to_user_ptr(call->body.get_event.response),
-					min_t(size_t, call->out, sizeof(struct rdma_ucm_event_resp)),
-					1);
-
-	if (size == -EFAULT)
-		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -EFAULT);
-	return min_t(ssize_t, size, 0);
-}
-
-int ucma_write_cm_event(struct ucma_call *call)
-{
-	const struct kcma_cmd_write_cm_event *cmd = &call->body.write_cm_event;
+	struct mem_cgroup *memcg = set_active_memcg(ctx->file->memcg);
 	struct ucma_event *event;
-	int err;
 
-	if (cmd->event != KCMA_EVENT_USER && cmd->event != KCMA_EVENT_INTERNAL)
-		return ucma_bad_argument(call);
-	err = ucma_acquire(call, cmd->id, UCMA_RAISES_EVENT);
-	if (err)
-		return err;
-
-	event = ucma_event_alloc(call->ctx, cmd->event, cmd->status, &cmd->arg, sizeof(cmd->arg),
-				 GFP_KERNEL);
+	event = kzalloc(struct_size(event, param, size), gfp | __GFP_ACCOUNT);
+	set_active_memcg(memcg);
 	if (!event)
-		return ucma_refuse(call, KCMA_REASON_NO_MEMORY, -ENOMEM);
-	ucma_queue_add(event);
-	return 0;
+		return NULL;
+
+	event->context = ctx;
+	event->cookie = ctx->cookie;
+	event->handle = ctx->handle;
+	event->event = type;
+	event->status = status;
+	event->param_size = size;
+	if (param)
+		memcpy(event->param, param, size);
+	return event;
 }
+EXPORT_SYMBOL_IF_KUNIT(ucma_event_alloc);
+
+void ucma_event_expand(const struct ucma_event *event, struct rdma_ucm_event_resp *resp)
+{
+	memset(resp, 0, sizeof(*resp));
+	resp->uid = event->cookie;
+	resp->id = event->handle;
+	resp->event = event->event;
+	resp->status = event->status;
+	resp->ece = event->ece;
+	memcpy(&resp->param, event->param, event->param_size);
+}
+EXPORT_SYMBOL_IF_KUNIT(ucma_event_expand);

@@ -7,7 +7,7 @@
 
 static DEFINE_XARRAY_ALLOC(ucma_group_handles);
 
-struct ucma_group *ucma_group_alloc(struct ucma_context *ctx, u64 uid)
+struct ucma_group *ucma_group_alloc(struct ucma_context *ctx, u64 cookie)
 {
 	struct ucma_group *group = kzalloc(sizeof(*group), GFP_KERNEL_ACCOUNT);
 
@@ -16,7 +16,7 @@ struct ucma_group *ucma_group_alloc(struct ucma_context *ctx, u64 uid)
 		return NULL;
 
 	group->context = ctx;
-	group->uid = uid;
+	group->cookie = cookie;
 	if (xa_alloc(&ucma_group_handles, &group->handle, group, xa_limit_32b, GFP_KERNEL)) {
 		kfree(group);
 		return NULL;

@@ -12,29 +12,39 @@
 
 #define UCMA_PARAM_SIZE sizeof_field(struct rdma_ucm_event_resp, param)
 
-static void ucma_copy_conn(struct rdma_ucm_conn_param *to, const struct rdma_conn_param *from)
+/* The ABI has two layouts, and the private data lies at another place in each. */
+static void ucma_event_set_param(struct ucma_event *queued, struct rdma_cm_event *event,
+				 struct ib_device *device, bool datagram)
 {
-	if (from->private_data_len)
-		memcpy(to->private_data, from->private_data, from->private_data_len);
-	to->private_data_len = from->private_data_len;
-	to->qp_num = from->qp_num;
-	to->srq = from->srq;
-	to->responder_resources = from->responder_resources;
-	to->initiator_depth = from->initiator_depth;
-	to->flow_control = from->flow_control;
-	to->retry_count = from->retry_count;
-	to->rnr_retry_count = from->rnr_retry_count;
-}
+	const struct rdma_conn_param *conn = &event->param.conn;
+	struct rdma_ud_param *ud = &event->param.ud;
+	struct rdma_ucm_conn_param *to_conn = (void *)queued->param;
+	struct rdma_ucm_ud_param *to_ud = (void *)queued->param;
 
-static void ucma_copy_ud(struct rdma_ucm_ud_param *to, struct rdma_ud_param *from,
-			 struct ib_device *device)
-{
-	if (from->private_data_len)
-		memcpy(to->private_data, from->private_data, from->private_data_len);
-	to->private_data_len = from->private_data_len;
-	to->qp_num = from->qp_num;
-	to->qkey = from->qkey;
-	ib_copy_ah_attr_to_user(device, &to->ah_attr, &from->ah_attr);
+	if (datagram) {
+		*to_ud = (struct rdma_ucm_ud_param) {
+			.qp_num			= ud->qp_num,
+			.qkey			= ud->qkey,
+			.private_data_len	= ud->private_data_len,
+		};
+		ib_copy_ah_attr_to_user(device, &to_ud->ah_attr, &ud->ah_attr);
+	} else {
+		*to_conn = (struct rdma_ucm_conn_param) {
+			.qp_num			= conn->qp_num,
+			.private_data_len	= conn->private_data_len,
+			.srq			= conn->srq,
+			.responder_resources	= conn->responder_resources,
+			.initiator_depth	= conn->initiator_depth,
+			.flow_control		= conn->flow_control,
+			.retry_count		= conn->retry_count,
+			.rnr_retry_count	= conn->rnr_retry_count,
+		};
+	}
+
+	/* In the kernel's two, the pointer and the length lie at the same place. */
+	if (conn->private_data_len)
+		memcpy(datagram ? to_ud->private_data : to_conn->private_data, conn->private_data,
+		       conn->private_data_len);
 }
 
 static bool ucma_event_has_param(const struct rdma_cm_event *event)
@@ -64,10 +74,9 @@ static struct ucma_event *ucma_event_from(struct ucma_context *ctx, struct rdma_
 
 	queued->ece = event->ece;
 	/* For a request, librdmacm goes by the listener's type and not the child's. */
-	if (size && ctx->cm_id->qp_type == IB_QPT_UD)
-		ucma_copy_ud((void *)queued->param, &event->param.ud, cm_id->device);
-	else if (size)
-		ucma_copy_conn((void *)queued->param, &event->param.conn);
+	if (size)
+		ucma_event_set_param(queued, event, cm_id->device,
+				     ctx->cm_id->qp_type == IB_QPT_UD);
 	return queued;
 }
 
@@ -103,7 +112,7 @@ static int ucma_handle_request(struct ucma_context *listener, struct rdma_cm_id 
 		return ucma_drop_request(cm_id, ucma_context_alloc_reason(PTR_ERR(child)));
 	}
 
-	ucma_context_bind_id(child, cm_id);
+	ucma_context_set_id(child, cm_id);
 	queued->child = child;
 	queued->handle = child->handle;
 	ucma_queue_add(queued);
@@ -119,12 +128,12 @@ int ucma_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *event)
 		return ucma_handle_request(ctx, cm_id, event);
 
 	/* User space could not tell whose event it was. */
-	if (ctx->uid) {
+	if (ctx->cookie) {
 		queued = ucma_event_from(ctx, cm_id, event, GFP_KERNEL | __GFP_NOFAIL);
 		if (event->event == RDMA_CM_EVENT_MULTICAST_JOIN ||
 		    event->event == RDMA_CM_EVENT_MULTICAST_ERROR) {
 			queued->group = (struct ucma_group *)event->param.ud.private_data;
-			queued->uid = queued->group->uid;
+			queued->cookie = queued->group->cookie;
 			queued->handle = queued->group->handle;
 		}
 		ucma_queue_add(queued);

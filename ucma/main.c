@@ -101,5 +101,5 @@ module_exit(ucma_exit);
 
 MODULE_DESCRIPTION("kcma RDMA connection manager: access from user space");
 MODULE_LICENSE("GPL");
-MODULE_VERSION(KCMA_VERSION);
+MODULE_VERSION(KCMA_MODULE_VERSION);
 MODULE_ALIAS_RDMA_CLIENT("rdma_cm");

@@ -7,7 +7,7 @@
 #ifndef _UCMA_H
 #define _UCMA_H
 
-#include <kcma/cm.h>
+#include <kcma/ucm.h>
 #include <linux/fs.h>
 #include <linux/refcount.h>
 
@@ -38,7 +38,7 @@ struct ucma_context {
 	 * lock, so either keeps it still.
 	 */
 	struct ucma_file *file;
-	u64 uid;			/* likewise; 0 discards events */
+	u64 cookie;			/* the ABI's "uid"; like @file; 0 discards events */
 
 	union {
 		struct list_head link;
@@ -54,7 +54,7 @@ struct ucma_context {
 struct ucma_group {
 	struct hlist_node link;
 	struct ucma_context *context;
-	u64 uid;
+	u64 cookie;
 	u32 handle;
 	u32 events_reported;
 };
@@ -66,7 +66,7 @@ struct ucma_event {
 	struct ucma_context *context;	/* for a request, the listener */
 	struct ucma_context *child;	/* a request owns it until it is read */
 	struct ucma_group *group;
-	u64 uid;
+	u64 cookie;
 	u32 handle;
 	u32 event;
 	u32 status;
@@ -86,22 +86,30 @@ void ucma_user_put(struct ucma_user *user);
 bool ucma_user_charge_id(struct ucma_user *user);
 void ucma_user_uncharge_id(struct ucma_user *user);
 
-/* queue.c */
-bool ucma_queue_is_full(const struct ucma_file *file);
+/* event.c */
 struct ucma_event *ucma_event_alloc(struct ucma_context *ctx, u32 type, u32 status,
 				    const void *param, size_t size, gfp_t gfp);
 void ucma_event_expand(const struct ucma_event *event, struct rdma_ucm_event_resp *resp);
+
+/* queue.c */
+bool ucma_queue_is_full(const struct ucma_file *file);
+void ucma_queue_link(struct ucma_file *file, struct ucma_event *event);
+void ucma_queue_unlink(struct ucma_file *file, struct ucma_event *event);
+void ucma_queue_wake(struct ucma_file *file);
 void ucma_queue_add(struct ucma_event *event);
 void ucma_queue_consume(struct ucma_file *file, struct ucma_event *event);
 u32 ucma_queue_drop_group(struct ucma_group *group);
-void ucma_queue_adopt(struct ucma_file *file, struct ucma_context *ctx);
-void ucma_queue_evict(struct ucma_context *ctx, struct list_head *events);
-u32 ucma_queue_move(struct ucma_context *ctx, struct ucma_file *to);
+
+/* owner.c */
+void ucma_owner_adopt_locked(struct ucma_file *file, struct ucma_context *ctx);
+void ucma_owner_adopt(struct ucma_file *file, struct ucma_context *ctx);
+void ucma_owner_evict(struct ucma_context *ctx, struct list_head *events);
+u32 ucma_owner_move(struct ucma_context *ctx, struct ucma_file *to);
 
 /* context.c */
-struct ucma_context *ucma_context_alloc(struct ucma_user *user, u64 uid);
+struct ucma_context *ucma_context_alloc(struct ucma_user *user, u64 cookie);
 enum kcma_reason ucma_context_alloc_reason(int err);
-void ucma_context_bind_id(struct ucma_context *ctx, struct rdma_cm_id *cm_id);
+void ucma_context_set_id(struct ucma_context *ctx, struct rdma_cm_id *cm_id);
 struct ucma_context *ucma_context_get(struct ucma_file *file, u32 handle);
 void ucma_context_put(struct ucma_context *ctx);
 int ucma_context_lock(struct ucma_context *ctx, struct ucma_file *file);
@@ -109,7 +117,7 @@ void ucma_context_close_id(struct ucma_context *ctx);
 u32 ucma_context_destroy(struct ucma_context *ctx);
 
 /* group.c */
-struct ucma_group *ucma_group_alloc(struct ucma_context *ctx, u64 uid);
+struct ucma_group *ucma_group_alloc(struct ucma_context *ctx, u64 cookie);
 struct ucma_context *ucma_group_get_context(u32 handle);
 struct ucma_group *ucma_group_find(struct ucma_context *ctx, u32 handle);
 void ucma_group_free(struct ucma_group *group);

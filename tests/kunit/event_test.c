@@ -84,13 +84,13 @@ static void event_pending_news_keeps_its_order(struct kunit *test)
 	}
 
 	rdma_lock_handler(&id->pub);
-	cma_event_raise(id, CMA_PENDING_NEIGHBOUR);
-	cma_event_raise(id, CMA_PENDING_ADDR_CHANGE);
-	cma_event_raise(id, CMA_PENDING_ADDR_CHANGE);
+	cma_pending_raise(id, CMA_PENDING_NEIGHBOUR);
+	cma_pending_raise(id, CMA_PENDING_ADDR_CHANGE);
+	cma_pending_raise(id, CMA_PENDING_ADDR_CHANGE);
 	spin_lock_irq(&id->lock);
-	cma_event_post_notice(id, &notices[0].notice);
-	cma_event_post_notice(id, &notices[1].notice);
-	cma_event_post_notice(id, &notices[0].notice);
+	cma_pending_add_notice(id, &notices[0].notice);
+	cma_pending_add_notice(id, &notices[1].notice);
+	cma_pending_add_notice(id, &notices[0].notice);
 	spin_unlock_irq(&id->lock);
 	KUNIT_EXPECT_EQ(test, rdma_resolve_route(&id->pub, 1000), 0);
 	KUNIT_EXPECT_EQ(test, probe->count, 0);
@@ -110,9 +110,9 @@ static void event_stalled_handler_delays_no_other_id(struct kunit *test)
 	struct probe *slow = probe_create_resolved(test), *quick = probe_create_resolved(test);
 
 	slow->stalls = true;
-	cma_event_raise(slow->id, CMA_PENDING_ADDR_CHANGE);
+	cma_pending_raise(slow->id, CMA_PENDING_ADDR_CHANGE);
 	probe_await_call(slow);
-	cma_event_raise(quick->id, CMA_PENDING_ADDR_CHANGE);
+	cma_pending_raise(quick->id, CMA_PENDING_ADDR_CHANGE);
 	probe_await_call(quick);
 	KUNIT_EXPECT_TRUE(test, mutex_is_locked(&slow->id->handler_mutex));
 }
@@ -186,7 +186,7 @@ static void event_on_a_failed_id_abandons_nothing(struct kunit *test)
 	struct probe *probe = probe_create_resolved(test);
 
 	DRIVE(probe, CMA_IN_SET_PATH, CMA_IN_CONNECT, CMA_IN_REJECTED);
-	cma_event_raise(probe->id, CMA_PENDING_ADDR_CHANGE);
+	cma_pending_raise(probe->id, CMA_PENDING_ADDR_CHANGE);
 	probe_await_call(probe);
 	event_expect(probe, 0, RDMA_CM_EVENT_ADDR_CHANGE, 0);
 	KUNIT_EXPECT_FALSE(test, probe->id->abandoned);

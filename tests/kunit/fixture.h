@@ -3,10 +3,10 @@
 #ifndef _KUNIT_FIXTURE_H
 #define _KUNIT_FIXTURE_H
 
-#include <kcma/cm.h>
+#include <kcma/ucm.h>
 #include <kunit/test.h>
 
-#include "../../cma/sockaddr.h"
+#include "lib/sockaddr.h"
 
 /* tests/suites/kunit.sh puts these on a RoCE device in the initial namespace. */
 #define HOST4		"192.0.2.1"

@@ -2,7 +2,7 @@
 /* The probe that keeps the module off a kernel whose ib_core has another layout. */
 #include <kunit/test.h>
 
-#include "../../cma/layout.h"
+#include "layout_probe.h"
 
 static void layout_of_this_kernel_is_accepted(struct kunit *test)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which listener an InfiniBand or RoCE request finds. */
-#include "../../cma/listen.h"
+#include "common/listener.h"
 #include "fixture.h"
 
 #define PORT 6000

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The multicast GID that a group's address stands for. */
-#include "../../cma/wire.h"
+#include "lib/mgid.h"
 #include "fixture.h"
 
 static void mgid_expect(struct kunit *test, const union ib_gid *mgid, const char *expected,
@@ -37,9 +37,9 @@ static void mgid_on_infiniband(struct kunit *test)
 		union ib_gid mgid;
 
 		memset(&mgid, 0xee, sizeof(mgid));
-		cma_wire_ib_mgid(RDMA_PS_IPOIB, group, broadcast, &mgid);
+		cma_mgid_for_ib(RDMA_PS_IPOIB, group, broadcast, &mgid);
 		mgid_expect(test, &mgid, rows[i].ipoib, rows[i].group);
-		cma_wire_ib_mgid(RDMA_PS_UDP, group, broadcast, &mgid);
+		cma_mgid_for_ib(RDMA_PS_UDP, group, broadcast, &mgid);
 		mgid_expect(test, &mgid, rows[i].udp, rows[i].group);
 	}
 }
@@ -60,9 +60,9 @@ static void mgid_on_roce(struct kunit *test)
 		union ib_gid mgid;
 
 		memset(&mgid, 0xee, sizeof(mgid));
-		cma_wire_roce_mgid(IB_GID_TYPE_ROCE, group, &mgid);
+		cma_mgid_for_roce(IB_GID_TYPE_ROCE, group, &mgid);
 		mgid_expect(test, &mgid, rows[i].v1, rows[i].group);
-		cma_wire_roce_mgid(IB_GID_TYPE_ROCE_UDP_ENCAP, group, &mgid);
+		cma_mgid_for_roce(IB_GID_TYPE_ROCE_UDP_ENCAP, group, &mgid);
 		mgid_expect(test, &mgid, rows[i].v2, rows[i].group);
 	}
 }

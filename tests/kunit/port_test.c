@@ -2,7 +2,7 @@
 /* The port rules one by one. port_model_test.c tries them in combination. */
 #include <kcma/sdp.h>
 
-#include "../../cma/port.h"
+#include "local/port_space.h"
 #include "fixture.h"
 
 #define REUSE	BIT(0)

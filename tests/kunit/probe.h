@@ -3,7 +3,7 @@
 #ifndef _KUNIT_PROBE_H
 #define _KUNIT_PROBE_H
 
-#include "../../cma/event.h"
+#include "core/pending.h"
 #include "fixture.h"
 
 #define PROBE_PATIENCE (60 * HZ)

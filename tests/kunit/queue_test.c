@@ -31,7 +31,7 @@ static struct ucma_context *queue_context(struct kunit *test, struct ucma_file *
 	mutex_init(&ctx->mutex);
 	INIT_LIST_HEAD(&ctx->events);
 	if (file)
-		ucma_queue_adopt(file, ctx);
+		ucma_owner_adopt(file, ctx);
 	return ctx;
 }
 
@@ -91,7 +91,7 @@ static u32 queue_move(struct ucma_context *ctx, struct ucma_file *to)
 	u32 reported;
 
 	mutex_lock(&ctx->mutex);
-	reported = ucma_queue_move(ctx, to);
+	reported = ucma_owner_move(ctx, to);
 	mutex_unlock(&ctx->mutex);
 	return reported;
 }
@@ -122,7 +122,7 @@ static void queue_event_expands_with_zeros(struct kunit *test)
 	struct ucma_context *ctx = queue_context(test, queue_file(test));
 	struct ucma_event *event;
 
-	ctx->uid = 0x1122334455667788;
+	ctx->cookie = 0x1122334455667788;
 	ctx->handle = 7;
 	event = ucma_event_alloc(ctx, RDMA_CM_EVENT_REJECTED, 28, "param", 5, GFP_KERNEL);
 	KUNIT_ASSERT_NOT_NULL(test, event);
@@ -233,7 +233,7 @@ static void queue_evict_takes_only_its_own(struct kunit *test)
 	queue_read(test, file, "a", 4);
 
 	mutex_lock(&leaver->mutex);
-	ucma_queue_evict(leaver, &unread);
+	ucma_owner_evict(leaver, &unread);
 	mutex_unlock(&leaver->mutex);
 	KUNIT_EXPECT_NULL(test, leaver->file);
 	KUNIT_EXPECT_NULL(test, child->file);

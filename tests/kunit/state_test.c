@@ -3,7 +3,7 @@
  * Every cell of the state table. cma/state.c goes by input and by sets of
  * states; the expectation here goes by state, so that one slip is not made twice.
  */
-#include "../../cma/state.h"
+#include "lib/state.h"
 #include "fixture.h"
 
 /* 0 stands for "refused". */

@@ -2,8 +2,8 @@
 /* The end of an id: it happens once, nothing follows it, and everything is given back. */
 #include <linux/delay.h>
 
-#include "../../cma/device.h"
-#include "../../cma/ibcm.h"
+#include "local/device.h"
+#include "transport/ibcm.h"
 #include "probe.h"
 
 static unsigned int teardown_net_users(void)
@@ -27,7 +27,7 @@ static void teardown_dead_id_gets_no_event(struct kunit *test)
 	for (enum cma_input input = 0; input < CMA_IN_COUNT; input++)
 		probe_tell(probe, input, 0);
 	for (u32 what = 1; what <= CMA_PENDING_NEIGHBOUR; what <<= 1)
-		cma_event_raise(probe->id, what);
+		cma_pending_raise(probe->id, what);
 
 	teardown_expect_done(probe);
 	KUNIT_EXPECT_EQ(test, probe->count, 0);
@@ -40,7 +40,7 @@ static void teardown_by_verdict_drops_pending_news(struct kunit *test)
 
 	DRIVE(probe, CMA_IN_SET_PATH);
 	probe->verdict = 1;
-	cma_event_raise(probe->id, CMA_PENDING_ADDR_CHANGE | CMA_PENDING_NEIGHBOUR);
+	cma_pending_raise(probe->id, CMA_PENDING_ADDR_CHANGE | CMA_PENDING_NEIGHBOUR);
 	teardown_expect_done(probe);
 	KUNIT_EXPECT_EQ(test, probe->count, 1);
 	KUNIT_EXPECT_NULL(test, probe->id->pub.device);
@@ -82,7 +82,7 @@ static void teardown_race(struct kunit *test, int verdict)
 	probe->stalls = true;
 	probe->verdict = verdict;
 	DRIVE(probe, TO_REQUEST_SENT, CMA_IN_ESTABLISHED);
-	cma_event_raise(probe->id, CMA_PENDING_NEIGHBOUR);
+	cma_pending_raise(probe->id, CMA_PENDING_NEIGHBOUR);
 	probe_await_call(probe);
 
 	INIT_WORK_ONSTACK(&rival.work, teardown_rival_work);
@@ -149,13 +149,13 @@ static void teardown_releases_the_device(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, rdma_resolve_route(&id->pub, 1000), 0);
 	probe_await_call(probe);
 	KUNIT_EXPECT_EQ(test, refcount_read(&dev->users), users + 1);
-	KUNIT_EXPECT_NOT_NULL(test, cma_link(id)->sgid_attr);
+	KUNIT_EXPECT_NOT_NULL(test, cma_dev_addr(id)->sgid_attr);
 	KUNIT_EXPECT_NULL_MSG(test, id->netdev_watcher.watch, "only a bond is watched");
 	KUNIT_EXPECT_NOT_NULL(test, id->neigh_watcher.watch);
 
 	rdma_destroy_id(&id->pub);
 	KUNIT_EXPECT_EQ(test, refcount_read(&dev->users), users);
-	KUNIT_EXPECT_NULL(test, cma_link(id)->sgid_attr);
+	KUNIT_EXPECT_NULL(test, cma_dev_addr(id)->sgid_attr);
 	KUNIT_EXPECT_NULL(test, id->neigh_watcher.watch);
 	KUNIT_EXPECT_FALSE(test, id->res.valid);
 	teardown_expect_done(probe);

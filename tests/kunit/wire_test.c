@@ -2,7 +2,7 @@
 /* What goes into a request, against bytes that are spelt out here. */
 #include <kcma/sdp.h>
 
-#include "../../cma/wire.h"
+#include "lib/wire.h"
 #include "fixture.h"
 
 #define REQ_ROOM	92

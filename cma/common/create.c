@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The beginning of an id: for the kernel, for a user, or from a listener. */
+#include <linux/nsproxy.h>
+
+#include "common/create.h"
+#include "common/teardown.h"
+#include "core/pending.h"
+#include "core/restrack.h"
+
+static struct cma_id *cma_create(struct net *net, rdma_cm_event_handler handler, void *context,
+				 enum rdma_ucm_port_space ps, enum ib_qp_type qp_type, bool user)
+{
+	struct cma_id *id = cma_id_alloc(net, ps, qp_type, user);
+
+	if (!id)
+		return NULL;
+
+	id->pub.event_handler = handler;
+	id->pub.context = context;
+	cma_pending_setup(id);
+	cma_reaper_setup(id);
+	return id;
+}
+
+/* The new id has @parent's handler, context, namespace and owner, and is unpublished. */
+struct cma_id *cma_create_from(struct cma_id *parent, enum rdma_ucm_port_space ps,
+			       enum ib_qp_type qp_type)
+{
+	struct cma_id *id = cma_create(cma_id_net(parent), parent->pub.event_handler,
+				       parent->pub.context, ps, qp_type, parent->res.user);
+
+	if (id) {
+		id->uid = parent->uid;
+		cma_restrack_inherit(id, parent);
+	}
+	return id;
+}
+
+/* Undoes cma_create_from(), for an id that nothing else has seen. */
+void cma_discard(struct cma_id *id)
+{
+	cma_restrack_del(id);
+	put_net(cma_id_net(id));
+	cma_id_put(id);
+}
+
+static struct rdma_cm_id *cma_create_for(const char *module_name, struct net *net,
+					 rdma_cm_event_handler handler, void *context,
+					 enum rdma_ucm_port_space ps, enum ib_qp_type qp_type)
+{
+	struct cma_id *id = cma_create(net, handler, context, ps, qp_type, !module_name);
+
+	if (!id) {
+		cma_failure_record_caller(net, module_name, KCMA_STEP_CREATE,
+					  KCMA_REASON_NO_MEMORY, -ENOMEM);
+		return ERR_PTR(-ENOMEM);
+	}
+	id->uid = module_name ? GLOBAL_ROOT_UID : current_euid();
+	cma_restrack_own(id, module_name);
+	cma_id_publish(id, NULL);
+	return &id->pub;
+}
+
+/**
+ * __rdma_create_kernel_id - create an id for a kernel consumer
+ * @net: its network namespace, which it pins
+ * @event_handler: gets its events
+ * @context: for the consumer
+ * @ps: its port space
+ * @qp_type: the type of its QP
+ * @caller: the module's name, which must outlive the id
+ *
+ * Use the macro rdma_create_id().
+ *
+ * Context: Process context.
+ * Return: the id, or ERR_PTR(-ENOMEM).
+ */
+struct rdma_cm_id *__rdma_create_kernel_id(struct net *net, rdma_cm_event_handler event_handler,
+					   void *context, enum rdma_ucm_port_space ps,
+					   enum ib_qp_type qp_type, const char *caller)
+{
+	return cma_create_for(caller, net, event_handler, context, ps, qp_type);
+}
+EXPORT_SYMBOL(__rdma_create_kernel_id);
+
+/**
+ * rdma_create_user_id - create an id that belongs to the current task
+ * @event_handler: gets its events
+ * @context: for the consumer
+ * @ps: its port space
+ * @qp_type: the type of its QP
+ *
+ * Context: Process context.
+ * Return: the id, or ERR_PTR(-ENOMEM).
+ */
+struct rdma_cm_id *rdma_create_user_id(rdma_cm_event_handler event_handler, void *context,
+				       enum rdma_ucm_port_space ps, enum ib_qp_type qp_type)
+{
+	return cma_create_for(NULL, current->nsproxy->net_ns, event_handler, context, ps, qp_type);
+}
+EXPORT_SYMBOL(rdma_create_user_id);

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Turns a request into a child id and a CONNECT_REQUEST event. The listener's
+ * handler_mutex is held throughout, outside the child's.
+ */
+#include <linux/sched/mm.h>
+
+#include "common/create.h"
+#include "common/listener.h"
+#include "common/request.h"
+#include "common/teardown.h"
+#include "core/restrack.h"
+
+/* Records a request that never got a child. @listener, if any, is locked and listening. */
+int cma_request_refuse(const struct cma_request *request, struct cma_id *listener,
+		       enum kcma_reason reason, int error)
+{
+	struct cma_failure failure = {
+		.why = { .error = error, .reason = reason, .step = KCMA_STEP_REQUEST },
+	};
+
+	if (listener) {
+		lockdep_assert_held(&listener->handler_mutex);
+		spin_lock_irq(&listener->lock);
+		listener->why = failure.why;
+		cma_failure_summarise(listener, &failure.who);
+		spin_unlock_irq(&listener->lock);
+	}
+	failure.who.ps = request->ps;
+	failure.who.src = request->local;
+	failure.who.dst = request->remote;
+	strscpy(failure.who.dev, request->device->name, sizeof(failure.who.dev));
+	cma_failure_record_stray(request->net, &failure);
+	return error;
+}
+
+/* Returns the handler's verdict, or why it could not be asked. */
+static int cma_request_announce(struct cma_request *request, struct cma_id *child)
+{
+	struct cma_report report = { .input = CMA_IN_REQUEST };
+	int err;
+
+	mutex_lock(&child->op_mutex);
+	cma_id_set_addrs(child, &request->local, &request->remote);
+	err = request->adopt(request, child, &report.event);
+	if (err) {
+		cma_failure_record(child, KCMA_STEP_REQUEST, cma_take_blame(child, err), err);
+		mutex_unlock(&child->op_mutex);
+		return err;
+	}
+	cma_id_set_lower(child, request->lower);
+	cma_restrack_add(child);
+
+	err = cma_event_call(child, &report);
+	if (err && !child->why.reason)
+		cma_failure_record(child, KCMA_STEP_REQUEST, KCMA_REASON_REJECTED_LOCALLY, err);
+	return err;
+}
+
+/*
+ * An unanswered request goes back to the lower layer with the verdict, since
+ * -ENOMEM there means "let the peer retry". Once the consumer has answered, the
+ * lower id may have more callbacks coming, and is ours to destroy.
+ */
+static int cma_request_condemn(struct cma_id *child, int verdict)
+{
+	bool unanswered;
+
+	mutex_lock(&child->op_mutex);
+	unanswered = child->state == CMA_ST_IDLE || child->state == CMA_ST_REQUEST_RECEIVED;
+	cma_id_apply(child, CMA_IN_DESTROY);
+	if (unanswered)
+		cma_id_set_lower(child, NULL);
+	mutex_unlock(&child->op_mutex);
+	return unanswered ? verdict : 0;
+}
+
+static struct cma_id *cma_request_spawn(struct cma_request *request, struct cma_id *listener)
+{
+	struct mem_cgroup *memcg;
+	struct cma_id *child;
+
+	if (READ_ONCE(listener->state) != CMA_ST_LISTEN)
+		return ERR_PTR(cma_request_refuse(request, NULL, KCMA_REASON_NO_LISTENER,
+						  -ECONNABORTED));
+	if (!request->qp_type_fits)
+		return ERR_PTR(cma_request_refuse(request, listener, KCMA_REASON_QP_TYPE_MISMATCH,
+						  -EINVAL));
+
+	memcg = set_active_memcg(listener->listener->memcg);
+	child = cma_create_from(listener, request->ps, request->qp_type);
+	set_active_memcg(memcg);
+	if (!child)
+		return ERR_PTR(cma_request_refuse(request, listener, KCMA_REASON_NO_MEMORY,
+						  -ENOMEM));
+
+	cma_id_publish(child, listener);
+	return child;
+}
+
+/* Call from the lower layer's callback, and return the result to it. */
+int cma_request_offer(struct cma_request *request, struct cma_id *listener)
+{
+	struct cma_id *child;
+	int verdict, result = 0;
+
+	mutex_lock_nested(&listener->handler_mutex, CMA_HANDLER_LISTENER);
+	child = cma_request_spawn(request, listener);
+	if (IS_ERR(child)) {
+		mutex_unlock(&listener->handler_mutex);
+		return PTR_ERR(child);
+	}
+
+	/* The handler may pass the child to a thread that destroys it at once. */
+	cma_id_get(child);
+	mutex_lock_nested(&child->handler_mutex, CMA_HANDLER_NEW_CHILD);
+	verdict = cma_request_announce(request, child);
+	if (verdict) {
+		result = cma_request_condemn(child, verdict);
+		cma_failure_share(listener, child);
+	} else if (request->hold && READ_ONCE(child->state) == CMA_ST_REQUEST_RECEIVED) {
+		/*
+		 * The handler_mutex keeps the lower id alive. Taking the op_mutex too
+		 * could run the reader that the handler woke, only to block on ours.
+		 */
+		request->hold(child);
+	}
+	mutex_unlock(&child->handler_mutex);
+	mutex_unlock(&listener->handler_mutex);
+
+	if (verdict)
+		cma_teardown(child, CMA_FROM_LOWER);
+	cma_id_put(child);
+	return result;
+}

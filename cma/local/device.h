@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _CMA_DEVICE_H
+#define _CMA_DEVICE_H
+
+#include "local/transport.h"
+
+struct cma_dev_port {
+	struct cma_dev *dev;
+	const struct cma_transport *transport;	/* NULL if it has no connection manager */
+	struct ib_mad_agent *sa_agent;
+	u32 num;
+	enum ib_gid_type default_gid_type;	/* these two are set through configfs */
+	u8 default_tos;
+};
+
+struct cma_dev {
+	struct ib_device *ib;
+	u32 index;			/* rises in registration order */
+	refcount_t users;		/* removal waits for them */
+	struct completion unused;
+	spinlock_t lock;		/* @members and @closing */
+	struct list_head members;
+	bool closing;
+	atomic_t unpaced_reqs;		/* see pace.c */
+	unsigned int port_count;
+	struct cma_dev_port ports[];
+};
+
+extern struct xarray cma_devices;
+
+/* The first port from @port on that has a connection manager, or NULL. */
+static inline struct cma_dev_port *cma_dev_usable_port(struct cma_dev *dev,
+						       struct cma_dev_port *port)
+{
+	for (; port < dev->ports + dev->port_count; port++)
+		if (port->transport)
+			return port;
+	return NULL;
+}
+
+#define cma_dev_for_each_port(dev, port)				\
+	for (port = cma_dev_usable_port(dev, (dev)->ports); port;	\
+	     port = cma_dev_usable_port(dev, port + 1))
+
+static inline struct cma_dev_port *cma_dev_port(struct cma_dev *dev, u32 num)
+{
+	return &dev->ports[num - rdma_start_port(dev->ib)];
+}
+
+/* These two need an attached id. */
+static inline const struct cma_transport *cma_transport(const struct cma_id *id)
+{
+	return id->dev_port->transport;
+}
+
+static inline const struct cma_protocol *cma_protocol(const struct cma_id *id)
+{
+	return cma_transport(id)->protocol;
+}
+
+static inline void cma_dev_get(struct cma_dev *dev)
+{
+	refcount_inc(&dev->users);
+}
+
+void cma_dev_put(struct cma_dev *dev);
+struct cma_dev *cma_dev_of(const struct ib_device *device);
+struct cma_dev *cma_dev_get_next(unsigned long *index);
+struct cma_dev *cma_dev_get_by_name(const char *name);
+
+int cma_dev_register(struct cma_dev *dev);
+void cma_dev_close(struct cma_dev *dev);
+struct cma_id *cma_dev_take_member(struct cma_dev *dev);
+void cma_dev_wait_unused(struct cma_dev *dev);
+
+int cma_dev_attach(struct cma_id *id, struct cma_dev_port *port);
+void cma_dev_detach(struct cma_id *id);
+
+#endif /* _CMA_DEVICE_H */

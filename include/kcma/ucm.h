@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What rdma_cm.ko exports for rdma_ucm.ko alone. It may change in any release. */
+#ifndef _KCMA_UCM_H
+#define _KCMA_UCM_H
+
+#include <kcma/cm.h>
+
+void kcma_record_failure(struct rdma_cm_id *cm_id, enum kcma_step step, enum kcma_reason reason,
+			 int error);
+
+int kcma_resolve_service(struct rdma_cm_id *cm_id, const struct kcma_ib_service *service);
+int kcma_read_services(struct rdma_cm_id *cm_id, struct kcma_service_rec *recs, unsigned int room);
+
+void kcma_leave_multicast(struct rdma_cm_id *cm_id, void *context);
+void kcma_hang_up(struct rdma_cm_id *cm_id);
+void kcma_set_queued(struct rdma_cm_id *cm_id, const atomic_t *unread_requests);
+
+#ifdef CONFIG_LOCKDEP
+void kcma_assert_handler_locked(struct rdma_cm_id *cm_id);
+#else
+static inline void kcma_assert_handler_locked(struct rdma_cm_id *cm_id) {}
+#endif
+
+#endif /* _KCMA_UCM_H */
