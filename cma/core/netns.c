@@ -21,11 +21,25 @@ static struct ctl_table cma_sysctl(const char *name, unsigned int *value, const 
 	};
 }
 
+/* A container starts with the host's settings. The initial namespace is made first. */
+static void __net_init cma_net_set_defaults(struct net *net, struct cma_net *cnet)
+{
+	const struct cma_net *host = cma_net(&init_net);
+
+	if (net_eq(net, &init_net)) {
+		cnet->connect_retries = KCMA_MAX_CONNECT_RETRIES;
+		return;
+	}
+	cnet->connect_timeout_ms = READ_ONCE(host->connect_timeout_ms);
+	cnet->connect_retries = READ_ONCE(host->connect_retries);
+	cnet->reserve_tcp_ports = READ_ONCE(host->reserve_tcp_ports);
+}
+
 static int __net_init cma_net_add_sysctls(struct net *net, struct cma_net *cnet)
 {
 	struct ctl_table *row = cnet->sysctls;
 
-	cnet->connect_retries = KCMA_MAX_CONNECT_RETRIES;
+	cma_net_set_defaults(net, cnet);
 	*row++ = cma_sysctl("connect_timeout_ms", &cnet->connect_timeout_ms, &cma_max_timeout_ms);
 	*row++ = cma_sysctl("connect_retries", &cnet->connect_retries, &cma_max_retries);
 	*row++ = cma_sysctl("reserve_tcp_ports", &cnet->reserve_tcp_ports, SYSCTL_ONE);

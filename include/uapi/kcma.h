@@ -76,12 +76,25 @@
 	X(QP,			 qp)				\
 	X(JOIN,			 join)
 
+/* What carries an id's messages. An id without a device has none. */
+#define KCMA_TRANSPORTS(X)					\
+	X(NONE,			 none)				\
+	X(INFINIBAND,		 infiniband)			\
+	X(ROCE,			 roce)				\
+	X(IWARP,		 iwarp)
+
+#define KCMA_TRANSPORT_ENUM(upper, lower) KCMA_TRANSPORT_##upper,
 #define KCMA_REASON_ENUM(upper, lower)	KCMA_REASON_##upper,
 #define KCMA_STEP_ENUM(upper, lower)	KCMA_STEP_##upper,
 
 enum kcma_reason {
 	KCMA_REASONS(KCMA_REASON_ENUM)
 	KCMA_REASON_COUNT
+};
+
+enum kcma_transport {
+	KCMA_TRANSPORTS(KCMA_TRANSPORT_ENUM)
+	KCMA_TRANSPORT_COUNT
 };
 
 enum kcma_step {
