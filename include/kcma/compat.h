@@ -34,6 +34,12 @@
 #define KCMA_CREATE_CQ_ARGS		struct ib_udata
 #endif
 
+#if KCMA_HAVE_REG_MR_DMAH
+#define KCMA_REG_MR_ARGS		struct ib_dmah *dmah, struct ib_udata
+#else
+#define KCMA_REG_MR_ARGS		struct ib_udata
+#endif
+
 /* Empty rows at the end of a sysctl table, for a kernel that is not told its size. */
 #define KCMA_SYSCTL_TERMINATORS		(KCMA_HAVE_SYSCTL_SIZE ? 0 : 1)
 

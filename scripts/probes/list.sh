@@ -48,6 +48,7 @@ have CREATE_CQ_BUNDLE	compiles 'SAME_TYPE(((struct ib_device_ops *)0)->create_cq
 				int (*)(struct ib_cq *, const struct ib_cq_init_attr *,
 					struct uverbs_attr_bundle *))'		# 6.11
 have PREPARE_CM_MRA	declares ib_prepare_cm_mra				# 6.16
+have REG_MR_DMAH	has_member ib_device_ops alloc_dmah			# 6.17
 have MAD_LIMIT		limits_mads						# 6.17
 
 # The rest of the kernel.
