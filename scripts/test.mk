@@ -6,7 +6,7 @@
 given = $(if $(findstring command line,$(origin $1)),'$1=$($1)')
 SETTINGS = $(strip $(foreach name,$(.VARIABLES),$(call given,$(name))))
 
-.PHONY: setup setup-rig test demo shell
+.PHONY: setup setup-rig test test-all demo shell
 
 setup: ## install the packages and fetch the kernels that the guests need
 	@tests/rig/setup tests/rig/*.packages 6.12 6.1
@@ -14,8 +14,11 @@ setup: ## install the packages and fetch the kernels that the guests need
 setup-rig:
 	@tests/rig/setup tests/rig/rig.packages
 
-test: setup ## run the suites: [SUITE=<name>] [KERNEL=6.12|6.1|debug] [DEVICE=] [MODULES=stock]
+test: setup ## run the suites: [SUITE=<name>] [KERNEL=<series>|debug] [DEVICE=] [MODULES=stock]
 	@tests/run $(SETTINGS)
+
+test-all: setup ## run the whole matrix: every suite on every kernel, and arm64
+	@tests/run --all $(SETTINGS)
 
 demo: setup-rig ## boot a guest on our modules, connect, and have some failures explained
 	@tests/run SUITE=demo VERBOSE=1 $(SETTINGS)
@@ -55,6 +58,10 @@ build/user/lib.a: $(call objects,lib)
 	rm -f $@ && $(AR) rcs $@ $^
 
 build/bin/libkcma.a: shim ;
+
+build/bin/unpreempted: tests/user/unpreempted.c
+	@mkdir -p $(@D)
+	$(CC) $(filter-out -MMD -MP,$(TEST_CFLAGS)) -shared -fPIC -o $@ $< -Wl,--no-as-needed -lrdmacm
 
 build/bin/%: $$(call objects,$$*) build/user/lib.a build/bin/libkcma.a
 	$(CC) -o $@ $^ $(TEST_LIBS)

@@ -26,10 +26,10 @@ for address in "$ADDR4" "$ADDR6"; do
 	next_port
 	check "rdma_server $address" \
 		pair "rdma_server -s $address -p $port" "rdma_client -s $address -p $port"
-	[[ $DEVICE == siw ]] || check "udaddy $address" datagrams "$address"
+	except_on_siw check "udaddy $address" datagrams "$address"
 done
 # iWARP has no rdma_establish().
-[[ $DEVICE == siw ]] || example "rping with its own QP" pings "$ADDR4" -q
+except_on_siw example "rping with its own QP" pings "$ADDR4" -q
 example "riostream" both_ends riostream "$ADDR4" "$rsocket_test"
 example "rcopy" file_arrives
 next_port

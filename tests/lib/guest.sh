@@ -14,11 +14,11 @@ check() {
 	"$@" >"$check_log" 2>&1
 	check_status=$?
 	if ((check_status)); then
-		echo "not ok $check_name"
+		echo "not ok - $check_name"
 		echo "#   status $check_status from: $*"
 		tail -n 40 "$check_log" | sed 's/^/#   /'
 	else
-		echo "ok $check_name # at ${SECONDS}s"
+		echo "ok - $check_name # at ${SECONDS}s"
 	fi
 	return $check_status
 }
@@ -27,7 +27,21 @@ check() {
 require() { check "$@" || exit; }
 
 # selected NAME: false if CASE=<pattern> asks for other cases only.
-selected() { [[ $1 =~ ${CASE-} ]]; }
+selected() { [[ $1 =~ ${CASE-} ]] && : >>"$OUT/selected"; }
+
+# does_not_apply NAME WHERE: in place of a test that makes no sense in this run.
+does_not_apply() { echo "ok - $1 # SKIP does not apply $2"; }
+
+# except_on_siw check NAME COMMAND...
+except_on_siw() { if [[ $DEVICE == siw ]]; then does_not_apply "$2" "to iWARP"; else "$@"; fi; }
+
+# kernel_since SERIES
+kernel_since() {
+	local major minor
+
+	IFS=. read -r major minor _ <<<"$RELEASE"
+	((major * 1000 + minor >= ${1%.*} * 1000 + ${1#*.}))
+}
 
 not() { ! "$@"; }
 
@@ -65,7 +79,20 @@ has_id() {
 
 listening() { has_id "state LISTEN.*:$1( |$)"; }
 
-no_ids() { equal "$(cm_ids)" ""; }
+# all_ids: those of this namespace. Stock cannot list the ones that have no device.
+all_ids() {
+	if [[ -d /proc/net/rdma_cm || ($MODULES == kcma && -d /sys/module/rdma_cm) ]]; then
+		busybox cat /proc/net/rdma_cm/ids
+	elif [[ -d /sys/module/rdma_cm ]]; then
+		cm_ids
+	fi
+}
+
+no_ids() {
+	local ids
+
+	ids=$(all_ids) && equal "$ids" ""
+}
 
 # soft_link [rxe|siw] [NETDEV] [NAME]: add an RDMA device, rxe0 or siw0 by default.
 soft_link() {

@@ -15,7 +15,10 @@ next_port() { port=$((port + 1)); }
 # start_server COMMAND: sets $server once the program listens on $port. For
 # programs that meet over TCP before they use the CM, set ready=tcp_listening.
 start_server() {
-	timeout -k 5 $((90 * SLOWDOWN)) $politely $1 >server.log 2>&1 &
+	local preload=
+
+	[[ ! -d /sys/module/siw ]] || preload="env LD_PRELOAD=$BIN/unpreempted"
+	timeout -k 5 $((90 * SLOWDOWN)) $politely $preload $1 >server.log 2>&1 &
 	server=$!
 	await 30 ${ready:-listening} $port
 }

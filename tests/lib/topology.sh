@@ -82,10 +82,10 @@ cmtest() {
 	if [[ ! -d /sys/module/cmtest ]]; then
 		[[ $KERNEL == debug ]] || busybox mount -t debugfs none /sys/kernel/debug
 		insmod "$KMOD/cmtest.ko" "server=$ADDR4" "stock=$stock" "only=${CASE-}" \
-			"wait=$((${WAIT:-30} * SLOWDOWN))" || return
+			"wait=$((${WAIT:-30} * SLOWDOWN))" || exit
 	fi
 	for group; do
-		[[ -d /sys/module/cmtest_$group ]] || insmod "$KMOD/cmtest_$group.ko" || return
+		[[ -d /sys/module/cmtest_$group ]] || insmod "$KMOD/cmtest_$group.ko" || exit
 	done
-	cat "${@/#//sys/kernel/debug/cmtest/}"
+	cat "${@/#//sys/kernel/debug/cmtest/}" || exit
 }

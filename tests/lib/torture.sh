@@ -105,7 +105,4 @@ on_each_device() {
 }
 
 # torture CASE...: names the device in each verdict.
-torture() {
-	"$BIN/torture" "$@" | sed -u "s/^\(not \)\?ok \(.*\)/\1ok $DEVICE: \2/"
-	((PIPESTATUS[0] == 0)) || echo "not ok $DEVICE: $*"
-}
+torture() { "$BIN/torture" "$@" | sed -uE "s/^(not )?ok [0-9]+ /&$DEVICE: /"; }

@@ -4,11 +4,12 @@
 import fcntl
 import os
 import re
+import shutil
 import subprocess
 import threading
 from pathlib import Path
 
-from .plan import TREE, Run
+from .plan import CACHE, TREE, Run
 
 BIN = TREE / "build/bin"
 
@@ -35,6 +36,15 @@ def words_of(run: Run) -> set[str]:
 def programs_of(run: Run) -> list[Path]:
     names = {path.stem for path in TREE.glob("tests/user/*") if path.suffix in ("", ".c")}
     return [BIN / name for name in sorted(names & words_of(run) - {"lib"})]
+
+
+def test_programs_of(run: Run) -> list[str]:
+    """Those that run the harness's cases. The others are tools."""
+    def has_cases(name: str) -> bool:
+        sources = [*TREE.glob(f"tests/user/{name}.c"), *TREE.glob(f"tests/user/{name}/*.[ch]")]
+        return any("TEST(" in source.read_text() for source in sources)
+
+    return [program.name for program in programs_of(run) if has_cases(program.name)]
 
 
 def test_modules_of(run: Run) -> dict[str, str]:
@@ -69,6 +79,8 @@ class Builder:
             raise BuildError(f"make {' '.join(arguments)} failed")
 
     def build(self, run: Run) -> None:
+        if run["conda"] and not (CACHE / run["conda"]).is_dir() and not shutil.which("micromamba"):
+            raise BuildError(f"install micromamba, or leave this out with EXCEPT={run.script.stem}")
         parts = [run["kernel"], *run["conda"].split()]
         if subprocess.run([TREE / "tests/rig/setup", *parts]).returncode:
             raise BuildError(f"set-up of {' and '.join(parts)} failed")

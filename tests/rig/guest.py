@@ -5,10 +5,10 @@ import re
 import shlex
 import socket
 import subprocess
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from .build import BIN
+from .build import BIN, test_programs_of
+from .ktap import Verdict, broken_promises, parse
 from .plan import CACHE, TREE, Run
 
 CM_MODULES = {"rdma_cm": "cma", "rdma_ucm": "ucma"}
@@ -17,7 +17,6 @@ BUILD_ID_NOTE_SIZE = 36
 KERNEL_WARNING = re.compile(
     r"BUG:|WARNING:|Oops|UBSAN:|cut here|general protection|Kernel panic|blocked for more than"
     r"|detected stall|unregister_netdevice: waiting|new suspected memory leaks")
-TEST_LINE = re.compile(r"\s*(not )?ok ")
 
 KERNEL_OPTIONS = ("console=ttyS0 loglevel=5 log_buf_len=4M oops=panic panic=-1 reboot=t acpi=off "
                   "mitigations=off nokaslr tsc=reliable no_timer_check maxcpus=1 noreplace-smp "
@@ -30,23 +29,6 @@ def tsc_khz(run: Run) -> int:
         return 1_000_000
     bogomips = re.findall(r"bogomips\s*: (\S+)", Path("/proc/cpuinfo").read_text())[0]
     return round(float(bogomips) * 500)
-
-
-@dataclass
-class Verdict:
-    passed: int = 0
-    failures: list[str] = field(default_factory=list)
-
-    def add(self, other: "Verdict", prefix: str = "") -> None:
-        self.passed += other.passed
-        self.failures += [prefix + failure for failure in other.failures]
-
-    def count(self, output: str) -> None:
-        for line in filter(TEST_LINE.match, output.splitlines()):
-            if line.lstrip().startswith("not") or "# SKIP" in line:
-                self.failures.append(line.strip())
-            else:
-                self.passed += 1
 
 
 class Guest:
@@ -84,6 +66,8 @@ class Guest:
             "MODULES": self.modules if self.modules in ("stock", "none") else "kcma",
             "CM_DIR": self.cm_dir, "STOCK_DIR": self.stock, "DEVICE": self.run["device"],
             "CONDA": CACHE / self.run["conda"] / "prefix" if self.run["conda"] else "",
+            "UNPACKED": CACHE / "unpacked",
+            "STRICT": int(self.run.strict), "TEST_PROGRAMS": " ".join(test_programs_of(self.run)),
             "NODE": self.node, "OUT": outs[self.node - 1],
             "PEER_OUT": outs[2 - self.node] if self.run["peer"] else "",
         }
@@ -133,17 +117,26 @@ class Guest:
         return bool(notes) and all(notes[at:at + BUILD_ID_NOTE_SIZE] in expected
                                    for at in range(0, len(notes), BUILD_ID_NOTE_SIZE))
 
+    def judge_output(self) -> Verdict:
+        verdict, plans = parse(self.read("output"))
+        if not self.run.strict:
+            return verdict
+        pattern = self.run.variables.get("CASE")
+        verdict.failures += broken_promises(plans, filtered=bool(pattern))
+        if pattern and not (any(plan.ran for plan in plans) or (self.out / "selected").exists()):
+            verdict.failures.append(f"CASE={pattern} selects no case")
+        return verdict
+
     def verdict(self) -> Verdict:
-        verdict = Verdict()
-        verdict.count(self.read("output"))
+        verdict = self.judge_output()
         status = self.read("status").strip()
         if not status:
             verdict.failures.append(f"the guest did not finish: {self.read('qemu').strip()}")
         elif status != "0" and not verdict.failures:
             verdict.failures.append(f"the suite ended with status {status}")
-        elif not verdict.passed and not verdict.failures:
+        elif not set(verdict.passed) - {"no id is left"} and not verdict.failures:
             verdict.failures.append("the suite ran no test")
-        verdict.count(self.read("sanitizers"))
+        verdict.add(parse(self.read("sanitizers"))[0])
         log = (self.read("console") + self.read("dmesg")).splitlines()
         warnings = [line for line in log if KERNEL_WARNING.search(line)]
         if warnings:

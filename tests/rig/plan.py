@@ -4,15 +4,21 @@
 import itertools
 import os
 import re
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 TREE = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("KCMA_CACHE", Path.home() / ".cache/kcma"))
+SUITES = TREE / "tests/suites"
+
+# Debian's x86-64 kernels, oldest first.
+KERNELS = re.findall(r"^[\d.]+", (TREE / "tests/rig/kernels").read_text(), re.MULTILINE)
+KERNEL_WORDS = {"oldest": KERNELS[:1], "newest": KERNELS[-1:], "all": KERNELS}
+OTHER_KERNELS = ("debug", "arm64")
 
 DEFAULTS = {
     "kernel": "6.12",
+    "since": KERNELS[0],
     "device": "rxe",
     "modules": "kcma",
     "cpus": "1",
@@ -27,7 +33,6 @@ DEFAULTS = {
     "conda": "",
 }
 CHOICES = {
-    "kernel": ("6.12", "6.1", "debug"),
     "icount": ("0", "1"),
     "parallel": ("0", "1"),
     "peer": ("", "stock", "kcma"),
@@ -66,6 +71,8 @@ class Run:
                   if self[name] != DEFAULTS[name]]
         if self["peer"]:
             words.append(f"with-{self['peer']}")
+        if self["append"]:
+            words.append(self["append"][:20])
         words += [Path(value).name[:20] for value in self.variables.values()]
         return re.sub(r"[^\w.-]", "_", "-".join(words))
 
@@ -73,6 +80,15 @@ class Run:
     def build(self) -> Path:
         variant = "-coverage" if self.settings.get("COVERAGE") else ""
         return TREE / "build" / (self["kernel"] + variant)
+
+    @property
+    def strict(self) -> bool:
+        """Any other script may leave ids behind, and is judged by its own lines alone."""
+        return self.script.parent == SUITES
+
+    @property
+    def expected_failures(self) -> list[str]:
+        return re.findall(r"^# fails: (.*)", self.script.read_text(), re.MULTILINE)
 
     @property
     def slowdown(self) -> int:
@@ -90,11 +106,22 @@ def parse_settings(words: list[str], where: str) -> Settings:
 
 
 def multiply(settings: Settings) -> list[Settings]:
-    lists = [value.split(",") for value in settings.values()]
+    lists = [[meant for word in value.split(",")
+              for meant in (KERNEL_WORDS.get(word, [word]) if name == "kernel" else [word])]
+             for name, value in settings.items()]
     return [dict(zip(settings, values)) for values in itertools.product(*lists)]
 
 
+def version(series: str) -> list[int]:
+    if not re.fullmatch(r"\d+\.\d+", series):
+        raise UsageError(f"no kernel '{series}': choose "
+                         f"{', '.join([*KERNELS, *KERNEL_WORDS, *OTHER_KERNELS])}")
+    return [int(part) for part in series.split(".")]
+
+
 def validate(run: Run) -> None:
+    if run["kernel"] not in OTHER_KERNELS:
+        version(run["kernel"])
     for name, choices in CHOICES.items():
         if run[name] not in choices:
             raise UsageError(f"{name} is '{run[name]}': choose {', '.join(filter(None, choices))}")
@@ -105,48 +132,76 @@ def validate(run: Run) -> None:
         raise UsageError(f"modules is '{run['modules']}': choose kcma, stock or a directory")
 
 
-def runs_of(script: Path, given: Settings, named: bool) -> list[Run]:
+def lines_of(script: Path, tag: str) -> list[Settings]:
+    return [settings
+            for line in re.findall(rf"^# {tag}:(.*)", script.read_text(), re.MULTILINE)
+            for settings in multiply(parse_settings(line.split(), script.name))]
+
+
+def whole_matrix(script: Path) -> list[Settings]:
+    """A line that names one of Debian's x86-64 kernels stands for them all."""
+    matrix = []
+    for line in lines_of(script, "run") + lines_of(script, "run-all"):
+        run = Run(script, line)
+        matrix += [line] if run["kernel"] in OTHER_KERNELS else [
+            line | {"kernel": kernel} for kernel in KERNELS
+            if version(kernel) >= version(run["since"])]
+    return matrix
+
+
+def runs_of(script: Path, given: Settings, named: bool, everything: bool) -> list[Run]:
     """A suite that was asked for by name runs even where none of its lines applies."""
-    lines = [settings
-             for line in re.findall(r"^# run:(.*)", script.read_text(), re.MULTILINE)
-             for settings in multiply(parse_settings(line.split(), script.name))]
+    def matching(lines: list[Settings], wanted: Settings) -> list[Settings]:
+        return [line for line in lines
+                if all(Run(script, line)[name] == value for name, value in wanted.items())]
+
+    matrix = whole_matrix(script)
+    usual = matrix if everything else lines_of(script, "run")
+    wanted = {name: given[name] for name in SELECTORS if name in given}
+    lines = matching(usual, wanted)
     if named and not lines:
-        lines = [{}]
-    for name in SELECTORS:
-        if name in given:
-            matching = [line for line in lines if Run(script, line)[name] == given[name]]
-            if named and not matching and given[name] == "debug":
-                matching = [line for line in lines if Run(script, line)[name] == "6.12"]
-            lines = matching or (lines if named else [])
-    if given.get("modules") == "stock" and not named:
+        elsewhere = {"kernel": DEFAULTS["kernel"]}
+        lines = (matching(matrix, wanted) if wanted else lines_of(script, "run-all")) or (
+            matching(matrix, wanted | elsewhere) or matching(matrix, elsewhere) or matrix or [{}])
+    if given.get("modules") == "stock" and not named and any("modules" in line for line in lines):
+        print(f"left out, since it chooses its own modules: {script.stem}", flush=True)
         lines = [line for line in lines if "modules" not in line]
-    if any("conda" in line for line in lines) and not shutil.which("micromamba") and not named:
-        print(f"NOT RUN {script.stem}: it needs micromamba", flush=True)
-        return []
     return [Run(script, line | given) for line in lines]
 
 
 def find_suite(name: str) -> Path:
-    suites = TREE / "tests/suites"
-    script = Path(name) if name.endswith(".sh") else suites / f"{name}.sh"
+    script = Path(name) if name.endswith(".sh") else SUITES / f"{name}.sh"
     if not script.is_file():
-        known = " ".join(sorted(path.stem for path in suites.glob("*.sh")))
+        known = " ".join(sorted(path.stem for path in SUITES.glob("*.sh")))
         raise UsageError(f"no suite '{name}'; there are: {known}")
     return script.resolve()
 
 
-def plan(arguments: list[str]) -> list[Run]:
+def scripts_named(names: str) -> list[Path]:
+    return [find_suite(name) for name in names.split(",") if name]
+
+
+def every_suite() -> list[Path]:
+    scripts = sorted(SUITES.glob("*.sh"))
+    for script in scripts:
+        if not whole_matrix(script):
+            raise UsageError(f"{script.name} would never run: give it a '# run-all:' line")
+    return scripts
+
+
+def plan(arguments: list[str], everything: bool = False) -> list[Run]:
     given = {name: value for name, value in parse_settings(arguments, "arguments").items() if value}
-    names = given.pop("SUITE", "")
-    scripts = ([find_suite(name) for name in names.split(",")] if names
-               else sorted(TREE.glob("tests/suites/*.sh")))
+    named = scripts_named(given.pop("SUITE", ""))
+    left_out = scripts_named(given.pop("EXCEPT", ""))
+    for script in left_out:
+        print(f"left out, as asked: {script.stem}", flush=True)
     selections = multiply({name: given[name] for name in SELECTORS if name in given})
-    runs = {run.label: run
-            for script in scripts
-            for selection in selections
-            for run in runs_of(script, given | selection, bool(names))}
-    for run in runs.values():
-        validate(run)
+    runs: dict[str, Run] = {}
+    for script, selection in itertools.product(named or every_suite(), selections):
+        if script not in left_out:
+            for run in runs_of(script, given | selection, bool(named), everything):
+                validate(run)
+                runs.setdefault(run.label, run)
     if not runs:
         raise UsageError("no suite has such a run")
     return list(runs.values())

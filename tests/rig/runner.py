@@ -4,20 +4,25 @@
 import difflib
 import hashlib
 import os
+import re
 import shutil
 import socket
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .build import Builder, BuildError, programs_of, scripts_of, test_modules_of
-from .guest import Guest, Verdict
+from .clock import Clock, longest_first, remember_costs
+from .guest import Guest
+from .ktap import Verdict
 from .plan import CACHE, TREE, Run
 from .slots import SLOTS, slots
 
 LOGS = TREE / "build/logs"
 BOOT_ATTEMPTS = 3
 LINES_SHOWN = 30
+ROUTINE = re.compile(r"\s*(ok |KTAP version |# Subtest: |1\.\.\d+$)")
 
 
 def indent(lines: list[str]) -> str:
@@ -35,6 +40,19 @@ def inputs_digest(run: Run) -> str:
     return digest.hexdigest()
 
 
+def against_expectations(verdict: Verdict, patterns: list[str]) -> Verdict:
+    """For the rig's own tests: each of these failures must occur, and no other."""
+    def matches(pattern: str, failure: str) -> bool:
+        return bool(re.search(pattern, failure.splitlines()[0]))
+
+    noticed = [pattern for pattern in patterns
+               if any(matches(pattern, failure) for failure in verdict.failures)]
+    return Verdict(noticed, [
+        *(f"not noticed: {pattern}" for pattern in patterns if pattern not in noticed),
+        *(failure for failure in verdict.failures
+          if not any(matches(pattern, failure) for pattern in patterns))])
+
+
 class Runner:
     def __init__(self, runs: list[Run], verbose: bool, interactive: bool) -> None:
         self.runs = runs
@@ -43,31 +61,35 @@ class Runner:
         self.interrupted = False
         several_suites = len({run.script for run in runs}) > 1
         self.builder = Builder(jobs=SLOTS if several_suites else 1)
-        self.seconds = {run.label: 0.0 for run in runs}
+        self.seconds: dict[str, float] = defaultdict(float)
+        self.cpu_seconds: dict[str, float] = defaultdict(float)
+        self.costs: dict[str, float] = {}
 
     def attend(self, run: Run, guests: list[Guest]) -> None:
         """Start the guests, and stay until they end or their time is up."""
         cable = socket.socketpair() if run["peer"] else [None]
-        start = time.monotonic()
-        deadline = start + int(run["timeout"]) * run.slowdown
         processes = [guest.start(end, self.interactive) for guest, end in zip(guests, cable)]
+        clock = Clock(processes)
         shown = 0
         running = True
         while running and not self.interrupted:
-            time.sleep(0.1)
+            time.sleep(0.2)
+            clock.update()
             running = any(process.poll() is None for process in processes)
             if self.verbose:
                 output = guests[0].read("output")
                 print(output[shown:], end="", flush=True)
                 shown = len(output)
-            if time.monotonic() > deadline and not self.interactive:
+            if clock.unhindered > int(run["timeout"]) * run.slowdown and not self.interactive:
                 break
         for guest, process in zip(guests, processes):
             if process.poll() is None:
                 process.kill()
                 process.wait()
-                (guest.out / "qemu").write_text(f"stopped after {time.monotonic() - start:.0f} s")
-        self.seconds[run.label] += (time.monotonic() - start) * len(guests)
+                (guest.out / "qemu").write_text(f"stopped after {clock.wall:.0f} s")
+        self.seconds[run.label] += clock.wall
+        self.cpu_seconds[run.label] += clock.cpu
+        self.costs[run.label] = round(max(clock.cpu, clock.unhindered))
 
     def boot(self, run: Run, modules: str, logs: Path) -> Verdict:
         guests = [Guest(run, modules, logs)]
@@ -85,7 +107,7 @@ class Runner:
             verdict = guest.verdict()
             if verdict.failures and not self.verbose:
                 output = guest.read("output") + guest.read("sanitizers") or guest.read("console")
-                notes = [line for line in output.splitlines() if not line.startswith("ok ")]
+                notes = [line for line in output.splitlines() if not ROUTINE.match(line)]
                 verdict.failures[-1] += "\n" + indent(notes[-LINES_SHOWN:]).rstrip()
             total.add(verdict, "peer: " if guest.node == 2 else "")
         return total
@@ -97,29 +119,34 @@ class Runner:
             if not (logs / "stock/transcript").exists():
                 verdict.failures.append("no transcript")
             if verdict.failures:
-                return Verdict(0, [f"on stock: {failure}" for failure in verdict.failures])
+                return Verdict([], [f"on stock: {failure}" for failure in verdict.failures])
             cached.parent.mkdir(exist_ok=True)
             Path(shutil.copy(logs / "stock/transcript", f"{cached}.{os.getpid()}")).rename(cached)
         (logs / "transcript").touch()
         stock, ours = (Path(path).read_text(errors="backslashreplace").splitlines() for path in
                        (shutil.copy(cached, logs / "transcript.stock"), logs / "transcript"))
         if ours and ours == stock:
-            return Verdict(passed=1)
+            return Verdict(["the transcript is stock's"])
         diff = list(difflib.unified_diff(stock, ours, "stock", "kcma", n=1, lineterm=""))
-        return Verdict(0, ["the transcript is not stock's\n" + indent(diff[:LINES_SHOWN]).rstrip()])
+        shown = indent(diff[:LINES_SHOWN]).rstrip()
+        return Verdict([], [f"the transcript is not stock's\n{shown}"])
 
     def carry_out(self, run: Run) -> Verdict:
         logs = LOGS / run.label
         try:
             self.builder.build(run)
         except BuildError as error:
-            verdict = Verdict(0, [str(error)])
+            verdict = Verdict([], [str(error)])
         else:
             verdict = self.boot(run, run["modules"], logs)
             # Stock has faults that the sanitizers find.
             if run["compare"] and run["modules"] != "stock" and run["kernel"] != "debug":
                 verdict.add(self.compare_with_stock(run, logs))
-        summary = f"{run.label}: {verdict.passed} ok in {self.seconds[run.label]:.0f} s"
+            if run.expected_failures:
+                verdict = against_expectations(verdict, run.expected_failures)
+        others = f", {len(verdict.not_applicable)} not applicable" * bool(verdict.not_applicable)
+        summary = (f"{run.label}: {len(verdict.passed)} ok{others}, in "
+                   f"{self.seconds[run.label]:.0f} s ({self.cpu_seconds[run.label]:.0f} s of CPU)")
         if verdict.failures:
             print(f"FAIL {summary}, see {logs.relative_to(TREE)}/",
                   *verdict.failures[-LINES_SHOWN:], sep="\n  ", flush=True)
@@ -128,15 +155,13 @@ class Runner:
         return verdict
 
     def run_all(self) -> Verdict:
-        # Runs with two guests go together, so that a slot idles for them only once.
-        # The debug kernel may have to be built, so the others report first.
-        runs = sorted(self.runs, key=lambda run: (run["kernel"] == "debug", not run["peer"]))
         total = Verdict()
         with ThreadPoolExecutor(1 if self.verbose else SLOTS) as pool:
             try:
-                for verdict in pool.map(self.carry_out, runs):
+                for verdict in pool.map(self.carry_out, longest_first(self.runs)):
                     total.add(verdict)
             except KeyboardInterrupt:
                 self.interrupted = True
                 raise
+        remember_costs(self.costs)
         return total

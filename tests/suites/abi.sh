@@ -18,4 +18,3 @@ network() {
 
 require network network
 "$BIN/abi"
-check no-ids-left await 10 no_ids

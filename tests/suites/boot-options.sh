@@ -19,4 +19,3 @@ require "the subnet comes up" vhca_fabric
 require "the kernel consumer loads" consumer
 cat /sys/kernel/debug/cmtest/{ordered,connections}
 "$BIN/ib" request_with_an_ipv6_header_and_no_route || exit
-check "no id is left" await 30 no_ids

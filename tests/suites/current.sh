@@ -16,6 +16,5 @@ next_port
 cmtime="cmtime -C $ADDR4 -b $ADDR4 -p $port -c 30"
 # It also connects with made-up QP numbers, which iWARP cannot. On one device the
 # two ends need different ones.
-[[ $DEVICE == siw ]] || ready=tcp_listening check "cmtime" pair "$cmtime -L" "$cmtime -q 5000"
-[[ $MODULES == stock ]] || LD_LIBRARY_PATH=$CONDA/lib "$BIN/abi" 'current_*' || exit
-check "no id is left" await 30 no_ids
+ready=tcp_listening except_on_siw check "cmtime" pair "$cmtime -L" "$cmtime -q 5000"
+LD_LIBRARY_PATH=$CONDA/lib "$BIN/abi" 'current_*' || exit

@@ -2,6 +2,7 @@
 #
 # Two guests write to each other's disks over NVMe-oF. Then each sees the other
 # fall silent, with no goodbye, until its keep-alive has run out.
+# run-all: peer=stock timeout=600
 
 . "$TREE/tests/lib/nvme.sh"
 

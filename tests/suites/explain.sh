@@ -65,4 +65,3 @@ if selected nvme; then
 	check "nvme connect over a plain netdev" nvme_fails 10.0.2.2 resolve_addr no_rdma_device
 fi
 ! selected stats || check "kcma stats counts every reason" stats_are_complete
-check "no id is left" await 30 not grep . /proc/net/rdma_cm/ids

@@ -38,4 +38,3 @@ if [[ $DEVICE == rxe ]]; then
 	require loss lossy_cable
 	"$BIN/network" 'lossy_*'
 fi
-check no-ids-left no_ids

@@ -17,4 +17,3 @@ check "the data is still there" holds_acknowledged /dev/sda
 check "I/O after the restart" verified_io /dev/sda /dev/ram0
 check "logout" iser_logout
 portal_down
-check "no id is left" await 30 no_ids

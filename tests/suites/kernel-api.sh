@@ -12,6 +12,11 @@ example() {
 		[[ $(busybox dmesg | tail -n 5) == *'server got ping'*'client got pong'* ]]
 }
 
+refuses_a_bad_address() {
+	not insmod "$KMOD/cm_example.ko" address=nonsense &&
+		busybox dmesg | grep 'address= must be an IP address'
+}
+
 cases() {
 	check "the example on $DEVICE" example "$ADDR4"
 	cmtest ids connections datagrams contexts verdicts ulps hotplug sdp
@@ -24,6 +29,6 @@ change_devices() {
 }
 
 require topology topology
-check "the example refuses a bad address" not example nonsense
+check "the example refuses a bad address" refuses_a_bad_address
 cases
 [[ ! ${THEN-} ]] || { require "change to $THEN" change_devices "$THEN" && cases; }

@@ -36,5 +36,4 @@ mount_configfs
 TRANSCRIPT=$OUT/transcript "$BIN/network" 'transcript_*'
 cmtest resolver
 "$BIN/network"
-[[ $DEVICE == siw ]] || check "nvmet listens again" nvmet_listens_again_after_a_failover
-check no-ids-left await 10 no_ids
+except_on_siw check "nvmet listens again" nvmet_listens_again_after_a_failover

@@ -36,7 +36,8 @@ if [[ $KERNEL != debug ]]; then
 	require "mount version 4.2 over IPv6" mount_nfs "[$ADDR6]:/" vers=4.2,proto=rdma6
 	check "I/O with version 4.2" nfs_io
 	check "unmount version 4.2" within 60 umount mnt
+else
+	does_not_apply "version 4.2" "to the debug kernel"
 fi
 
 stop_nfsd
-check "no id is left" await 30 no_ids

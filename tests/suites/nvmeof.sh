@@ -45,4 +45,3 @@ require "connect on the new device" replug
 check "I/O on the new device" verified_io "$disk" /dev/ram0
 check "disconnect again" disconnect
 port_down 4
-check "no id is left" await 30 no_ids

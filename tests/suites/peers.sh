@@ -41,7 +41,11 @@ killed_client() {
 	fi
 }
 
+# An interrupt would deliver the other guest's packets even during an unpreempted call.
+receive_in_a_thread() { echo 1 >/sys/class/net/d0/threaded; }
+
 require "device" soft_device
+[[ $DEVICE != siw ]] || require "a thread receives the packets" receive_in_a_thread
 require "the peer is up" meet up
 ping="-C 20 -S 1024 -V"
 for host in 1 2; do

@@ -27,4 +27,3 @@ check "qperf" reports "qperf -lp $port" "qperf -lp $port $ADDR4 -cm1 -t 1 -to 30
 next_port
 pingpong="fi_pingpong -p verbs -e msg -c -I 10 -S 1024"
 check "fi_pingpong" reports "$pingpong -B $port" "$pingpong -P $port $ADDR4" "^1k +10 +=10 "
-check "no id is left" await 30 no_ids

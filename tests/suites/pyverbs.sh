@@ -22,16 +22,18 @@ CMTestCase._add_gids_per_port = lambda self, context, device, port: self.args.ap
     [device, port, 0, os.environ["ADDR4"], None])
 
 names = unittest.defaultTestLoader.getTestCaseNames(CMTestCase)
-if os.environ["DEVICE"] == "siw":
-    # iWARP has no UD, multicast, rdma_establish() or ACK timeout.
-    roce_only = ("multicast", "udp", "external_qp", "async_traffic")
-    names = [name for name in names if not any(word in name for word in roce_only)]
-assert len(names) == {"rxe": 10, "siw": 4}[os.environ["DEVICE"]], names
+assert len(names) >= 10, names
+# iWARP has no UD, multicast, rdma_establish() or ACK timeout.
+roce_only = ("multicast", "udp", "external_qp", "async_traffic")
 
-for name in names:
+print(f"KTAP version 1\n# Subtest: test_rdmacm\n1..{len(names)}")
+for number, name in enumerate(names, 1):
+    if os.environ["DEVICE"] == "siw" and any(word in name for word in roce_only):
+        print("ok", number, name, "# SKIP does not apply to iWARP")
+        continue
     result = CMTestCase(name).run()
     problems = result.errors + result.failures + result.skipped
-    print("not ok" if problems else "ok", name, *(text for _, text in problems), flush=True)
+    print("not ok" if problems else "ok", number, name, *(text for _, text in problems), flush=True)
 PYTHON
-python3 run.py --dev "${DEVICE}0" || exit
-check "no id is left" await 30 no_ids
+[[ $DEVICE != siw ]] || export LD_PRELOAD=$BIN/unpreempted
+python3 run.py --dev "${DEVICE}0"

@@ -32,4 +32,3 @@ ip address add "$PEER4/24" dev d0
 check "50 verified round trips" exchange
 check "they went over RDMA" has_id "state CONNECT.*rds_rdma"
 check "rds_rdma unloads with its connections up" within 60 rmmod rds_rdma
-check "no id is left" await 30 no_ids

@@ -84,4 +84,3 @@ fi
 
 stop_nfsd
 portal_down
-check "no id is left" await 30 no_ids

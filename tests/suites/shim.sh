@@ -17,8 +17,9 @@ exits() {
 # json FILTER ARGUMENT...: whether jq finds the filter true of kcma's output.
 json() { within 60 kcma --json "${@:2}" | tee /dev/stderr | jq -es ".[0] | $1"; }
 
+# siw misses data that arrives while it is still accepting, so the client must not preempt that.
 examples_move_data() {
-	within 60 kcma-example-server "$1" 7100 &
+	within 60 chrt --fifo 1 kcma-example-server "$1" 7100 &
 	await 30 listening 7100 && exits 0 '^HELLO, WORLD$' kcma-example-client "$1" 7100 \
 		'Hello, world' && wait $!
 }
@@ -52,8 +53,7 @@ require devices both_devices
 "$BIN/library"
 check "the shared library exports what the header declares" exports_match_the_header
 check "the examples move data over RoCE" examples_move_data "$ADDR6"
-# With full preemption siw can miss data that follows its reply at once.
-[[ $KERNEL == debug ]] || check "the examples move data over iWARP" examples_move_data "$IWARP4"
+check "the examples move data over iWARP" examples_move_data "$IWARP4"
 check "ping and listen over RoCE" ping_and_listen "$ADDR4" rxe0
 check "ping and listen over iWARP" ping_and_listen "$IWARP4" siw0
 check "bad usage" bad_usage
@@ -86,4 +86,3 @@ else
 	check "stats leaves out zeros" exits 0 $'no_route +1\n +no_listener +2\n' kcma stats
 fi
 kill $listener
-check "no id is left" await 30 no_ids

@@ -40,4 +40,3 @@ require "login" login
 check "I/O" verified_io /dev/sda /dev/ram0
 check "logout" logout
 echo 0 >$srpt/discovery_auth/rdma_cm_port
-check "no id is left" await 90 no_ids

@@ -7,4 +7,3 @@ require "device" soft_device
 . "$TREE/tests/lib/examples.sh"
 next_port
 check "cmtime" served "cmtime -b $ADDR4 -p $port -c 30" "cmtime -s $ADDR4 -p $port -c 30"
-check "no id is left" await 30 no_ids

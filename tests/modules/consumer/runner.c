@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Runs one case for each read of a group's debugfs file, and reports on it. */
+/* Runs one case for each read of a group's debugfs file, and reports on it in KTAP. */
 #include <linux/debugfs.h>
 #include <linux/kthread.h>
 #include <linux/seq_buf.h>
@@ -241,7 +241,6 @@ static void run_case(const struct cmtest_case *test)
 {
 	int ids_before = cmtest_count_ids();
 
-	seq_buf_init(&report, report_text, sizeof(report_text));
 	failed = wedged;
 	run_thread(case_main, (void *)test, test->name);
 	run_thread(cleanup_main, &ids_before, "cleanup");
@@ -261,43 +260,87 @@ static void find_transport(void)
 		transport = rdma_protocol_roce(id->device, id->port_num) ? ON_ROCE : ON_IB;
 }
 
+static __printf(1, 2) void report_line(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	spin_lock_irq(&case_lock);
+	seq_buf_printf(&report, "%pV\n", &(struct va_format){ fmt, &args });
+	spin_unlock_irq(&case_lock);
+	va_end(args);
+}
+
 static bool selected(const struct cmtest_case *test)
 {
-	return cmtest_on(test->flags) && !(stock && (test->flags & OURS)) &&
-	       strstr(test->name, strim(only));
+	return strstr(test->name, strim(only));
+}
+
+static unsigned int count_selected(const struct cmtest_group *group, size_t end)
+{
+	unsigned int count = 0;
+
+	while (end--)
+		count += selected(&group->cases[end]);
+	return count;
+}
+
+static const char *why_not_applicable(const struct cmtest_case *test)
+{
+	if (stock && (test->flags & OURS))
+		return "to stock";
+	return cmtest_on(test->flags) ? NULL : "to this transport";
+}
+
+/* Returns false if no case can run. */
+static bool announce(const struct cmtest_group *group)
+{
+	static const struct cmtest_case probe = CASE(find_transport, ON_ALL);
+
+	report_line("KTAP version 1\n# Subtest: %s\n1..%u", group->name,
+		    count_selected(group, group->count));
+	run_case(&probe);
+	if (failed)
+		report_line("not ok - %s.%s", group->name, probe.name);
+	return !failed;
+}
+
+static void run_and_report(const struct cmtest_group *group, size_t index)
+{
+	const struct cmtest_case *test = &group->cases[index];
+	unsigned int number = count_selected(group, index + 1);
+	const char *reason = why_not_applicable(test);
+
+	if (reason) {
+		report_line("ok %u %s %s.%s # SKIP does not apply %s", number, device_name,
+			    group->name, test->name, reason);
+		return;
+	}
+	run_case(test);
+	report_line("%sok %u %s %s.%s", failed ? "not " : "", number, device_name, group->name,
+		    test->name);
 }
 
 /* The file position is the index of the next case. */
 static ssize_t run_next(struct cmtest_group *group, char __user *buf, loff_t *next)
 {
-	static const struct cmtest_case probe = CASE(find_transport, ON_ALL);
-	const struct cmtest_case *test = &probe;
+	size_t length;
 
-	if (*next >= group->count)
-		return 0;
-	if (!*next)
-		run_case(test);
-	if (wedged || (!*next && failed)) {
+	spin_lock_irq(&case_lock);
+	seq_buf_init(&report, report_text, sizeof(report_text));
+	spin_unlock_irq(&case_lock);
+	if (!*next && !announce(group))
 		*next = group->count;
-	} else {
-		do {
-			if (*next == group->count)
-				return 0;
-			test = &group->cases[(*next)++];
-		} while (!selected(test));
-		run_case(test);
-	}
+	while (*next < group->count && !selected(&group->cases[*next]))
+		++*next;
+	if (*next < group->count)
+		run_and_report(group, (*next)++);
 	if (wedged) {
 		__module_get(group->owner);
 		*next = group->count;
 	}
-
-	spin_lock_irq(&case_lock);
-	seq_buf_printf(&report, "%sok %s %s.%s\n", failed ? "not " : "", device_name, group->name,
-		       test->name);
-	spin_unlock_irq(&case_lock);
-	return copy_to_user(buf, report_text, seq_buf_used(&report)) ? -EFAULT :
-								       seq_buf_used(&report);
+	length = seq_buf_used(&report);
+	return copy_to_user(buf, report_text, length) ? -EFAULT : length;
 }
 
 static ssize_t group_read(struct file *file, char __user *buf, size_t size, loff_t *pos)

@@ -9,7 +9,7 @@
  *		EXPECT_ERR(kcma_bind(e.fd, e.id, ADDR(local4(), 0)), EINVAL);
  *	}
  *
- * Each case runs in its own process and prints "ok NAME" or "not ok NAME". The first expectation
+ * The program reports in KTAP. Each case runs in its own process. The first expectation
  * that fails ends it, and its exit releases whatever it opened. Cases are selected by globs
  * as arguments and by the regular expression $CASE. A program may also define its own main().
  * With $TIMES set, each case's duration is printed too.
@@ -30,7 +30,7 @@
 
 /* Cases: runner.c */
 
-/* A case that does not apply to this boot is not run and not reported. */
+/* A case that does not apply to this boot is reported as such, and not run. */
 enum {
 	OURS = 1,	/* not with MODULES=stock */
 	ROCE = 2,	/* not on iWARP */

@@ -65,10 +65,26 @@ bool on_infiniband(void)
 	return variable_is("DEVICE", "vhca");
 }
 
-static bool applies(const struct test_case *test)
+static const char *why_not_applicable(const struct test_case *test)
 {
-	return !(test->only & ((on_stock() ? OURS : 0) | (on_iwarp() ? ROCE : IWARP) |
-			       (on_infiniband() ? 0 : INFINIBAND)));
+	if ((test->only & OURS) && on_stock())
+		return "to stock";
+	if ((test->only & ROCE) && on_iwarp())
+		return "to iWARP";
+	if ((test->only & IWARP) && !on_iwarp())
+		return "without iWARP";
+	if ((test->only & INFINIBAND) && !on_infiniband())
+		return "without InfiniBand";
+	return NULL;
+}
+
+static bool names_a_case(const char *glob)
+{
+	for (const struct test_case *test = cases; test; test = test->next)
+		if (!fnmatch(glob, test->name, 0))
+			return true;
+	printf("# no case is named %s\n", glob);
+	return false;
 }
 
 static bool named_by_arguments(const struct test_case *test, int argc, char **argv)
@@ -89,6 +105,11 @@ static bool named_by_environment(const struct test_case *test)
 	named = !regexec(&pattern, test->name, 0, NULL, 0);
 	regfree(&pattern);
 	return named;
+}
+
+static bool selected(const struct test_case *test, int argc, char **argv)
+{
+	return named_by_arguments(test, argc, argv) && named_by_environment(test);
 }
 
 /*
@@ -125,9 +146,27 @@ static bool passes(const struct test_case *test)
 	return !status;
 }
 
+static bool run_and_report(const struct test_case *test, int number)
+{
+	const char *reason = why_not_applicable(test);
+	long long start = now_ms();
+	bool passed;
+
+	if (reason) {
+		printf("ok %d %s # SKIP does not apply %s\n", number, test->name, reason);
+		return true;
+	}
+	passed = passes(test);
+	if (getenv("TIMES"))
+		printf("# %lld ms for %s\n", now_ms() - start, test->name);
+	printf("%s %d %s\n", passed ? "ok" : "not ok", number, test->name);
+	return passed;
+}
+
 int run_cases(int argc, char **argv)
 {
-	int failures = 0;
+	int failures = 0, planned = 0, number = 0;
+	const struct test_case *test;
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	undo = mmap(NULL, sizeof(*undo), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -135,19 +174,14 @@ int run_cases(int argc, char **argv)
 	/* Loading the verbs provider is slow in an emulated guest, so the cases inherit it. */
 	if (on_siw())
 		ibv_get_device_list(NULL);
-	for (const struct test_case *test = cases; test; test = test->next) {
-		long long start = now_ms();
-		bool passed;
-
-		if (!applies(test) || !named_by_arguments(test, argc, argv) ||
-		    !named_by_environment(test))
-			continue;
-		passed = passes(test);
-		if (getenv("TIMES"))
-			printf("# %lld ms for %s\n", now_ms() - start, test->name);
-		printf("%s %s\n", passed ? "ok" : "not ok", test->name);
-		failures += !passed;
-	}
+	for (int i = 1; i < argc; i++)
+		failures += !names_a_case(argv[i]);
+	for (test = cases; test; test = test->next)
+		planned += selected(test, argc, argv);
+	printf("KTAP version 1\n# Subtest: %s\n1..%d\n", program_invocation_short_name, planned);
+	for (test = cases; test; test = test->next)
+		if (selected(test, argc, argv))
+			failures += !run_and_report(test, ++number);
 	return !!failures;
 }
 
