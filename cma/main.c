@@ -8,6 +8,7 @@
 #include "configfs.h"
 #include "core/netns.h"
 #include "core/pending.h"
+#include "diag/netlink.h"
 #include "diag/proc.h"
 #include "hotplug.h"
 #include "layout_probe.h"
@@ -22,6 +23,7 @@ static const struct cma_part {
 	void (*exit)(void);
 } cma_parts[] __refconst = {
 	{ cma_id_init, cma_id_exit },
+	{ cma_log_init, cma_log_exit },
 	{ cma_net_init, cma_net_exit },
 	{ cma_port_init, cma_port_exit },
 	{ cma_watch_init, cma_watch_exit },
@@ -32,6 +34,7 @@ static const struct cma_part {
 	{ cma_pending_init, cma_pending_exit },
 	{ cma_hotplug_init, cma_hotplug_exit },
 	{ cma_proc_init, cma_proc_exit },
+	{ cma_netlink_init, cma_netlink_exit },
 #if IS_ENABLED(CONFIG_INFINIBAND_ADDR_TRANS_CONFIGFS)
 	{ cma_configfs_init, cma_configfs_exit },
 #endif

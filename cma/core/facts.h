@@ -29,6 +29,7 @@ struct cma_facts {
 
 	/* The id that holds a port. */
 	u64 holder;
+	bool holder_kernel;
 	kuid_t holder_uid;
 	char holder_owner[32];
 };

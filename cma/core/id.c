@@ -6,6 +6,7 @@
 #include "core/id.h"
 #include "core/netns.h"
 #include "core/restrack.h"
+#include "core/timeline.h"
 #include "core/trace.h"
 
 static struct kmem_cache *cma_id_cache;
@@ -38,6 +39,7 @@ static void cma_id_free(struct rcu_head *rcu)
 {
 	struct cma_id *id = container_of(rcu, struct cma_id, roster.rcu);
 
+	kfree(id->noted);
 	mutex_destroy(&id->op_mutex);
 	mutex_destroy(&id->handler_mutex);
 	kmem_cache_free(cma_id_cache, id);
@@ -116,8 +118,10 @@ bool cma_id_apply(struct cma_id *id, enum cma_input input)
 		cma_id_end_wait(id);
 		stale = CMA_PENDING_OUTCOME | CMA_PENDING_QUERY | CMA_PENDING_DEADLINE;
 	}
-	if (id->published)
+	if (id->published) {
 		trace_kcma_state(id, next, input);
+		cma_timeline_advance(id, next, input);
+	}
 
 	spin_lock_irq(&id->lock);
 	WRITE_ONCE(id->pending, id->pending & ~stale);

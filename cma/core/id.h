@@ -12,6 +12,7 @@
 struct cma_dev_port;
 struct cma_id;
 struct cma_listener;
+struct cma_noted_facts;
 struct cma_port_space;
 struct cma_report;
 struct cma_watch;
@@ -36,6 +37,7 @@ struct cma_why {
 	int error;
 	enum kcma_reason reason:8;
 	enum kcma_step step:8;
+	bool overcome;		/* see cma_failure_forget() */
 };
 
 /* The end of an operation that was known before the call returned. */
@@ -162,6 +164,17 @@ struct cma_id {
 	bool abandoned;				/* we gave up on @lower */
 	bool teardown_deferred;			/* to @reaper */
 	bool in_addr_change;			/* under @handler_mutex */
+
+	/* For records: see timeline.c and failure.c. */
+	bool hanging_up;
+	u8 ending;				/* enum cma_ending, if @hanging_up */
+	u8 role;				/* enum cma_role */
+	u8 timed_step;				/* enum kcma_step */
+	u32 step_began;				/* jiffies */
+	u32 connect_began_us;
+	u32 peer_qp_num;
+	struct cma_why misstep;			/* a wrong_state since @why; under @lock */
+	struct cma_noted_facts *noted;		/* under @lock */
 };
 
 static_assert(offsetofend(struct cma_id, state) <= CMA_STOCK_OFFSET(state));

@@ -1,75 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The fields that the files in /proc have in common. */
-#include <kcma/sdp.h>
-#include <linux/proc_fs.h>
+/* A record as a line of /proc. */
 #include <linux/string_helpers.h>
 
 #include "diag/proc_format.h"
 
-/* Users choose process names, so none may break a line or forge a field. */
-static void cma_print_text(struct seq_file *seq, const char *key, const char *text)
+#define CMA_FIELD_KEY(upper, lower, type) [KCMA_F_##upper] = #lower "=",
+
+static const char *const cma_field_keys[] = { KCMA_FIELDS(CMA_FIELD_KEY) };
+
+struct cma_line {
+	struct cma_sink sink;
+	struct seq_file *seq;
+	bool begun;
+};
+
+static struct seq_file *cma_line_key(struct cma_sink *sink, enum kcma_field field)
 {
-	seq_printf(seq, " %s=", key);
-	seq_escape_str(seq, text, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " =\\");
+	struct cma_line *line = container_of(sink, struct cma_line, sink);
+
+	if (line->begun)
+		seq_putc(line->seq, ' ');
+	line->begun = true;
+	seq_puts(line->seq, cma_field_keys[field]);
+	return line->seq;
 }
 
-static void cma_print_addr(struct seq_file *seq, const char *key, const union cma_addr *addr)
+static void cma_line_number(struct cma_sink *sink, enum kcma_field field, s64 number)
 {
-	u16 port = cma_addr_port(addr);
+	struct seq_file *seq = cma_line_key(sink, field);
 
-	if (addr->sa.sa_family == AF_INET)
-		seq_printf(seq, " %s=%pI4:%u", key, &addr->in.sin_addr, port);
-	else if (cma_addr_is_link_local(addr) && addr->in6.sin6_scope_id)
-		seq_printf(seq, " %s=[%pI6c%%%u]:%u", key, &addr->in6.sin6_addr,
-			   addr->in6.sin6_scope_id, port);
-	else if (addr->sa.sa_family == AF_INET6)
-		seq_printf(seq, " %s=[%pI6c]:%u", key, &addr->in6.sin6_addr, port);
-	else if (cma_addr_is_ib(addr))
-		seq_printf(seq, " %s=ib[%pI6c]:%u", key, &addr->ib.sib_addr, port);
-}
+	if (cma_field_types[field] == KCMA_TYPE_TIME) {
+		struct timespec64 time = ns_to_timespec64(number);
 
-void cma_print_ps(struct seq_file *seq, u32 ps)
-{
-	static const struct { u32 ps; const char *name; } names[] = {
-		{ RDMA_PS_TCP, "tcp" }, { RDMA_PS_UDP, "udp" }, { RDMA_PS_IB, "ib" },
-		{ RDMA_PS_IPOIB, "ipoib" }, { RDMA_PS_SDP, "sdp" },
-	};
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(names); i++) {
-		if (names[i].ps == ps) {
-			seq_printf(seq, " ps=%s", names[i].name);
-			return;
-		}
-	}
-	if (ps)
-		seq_printf(seq, " ps=%u", ps);
-}
-
-/* Anybody may see the uid, but the process only if it is @theirs. */
-void cma_print_owner(struct seq_file *seq, const struct cma_summary *who, bool theirs)
-{
-	pid_t pid = pid_nr_ns(who->pid, proc_pid_ns(file_inode(seq->file)->i_sb));
-
-	if (who->kernel) {
-		seq_puts(seq, " kernel=1");
+		seq_printf(seq, "%lld.%03ld", time.tv_sec, time.tv_nsec / NSEC_PER_MSEC);
+	} else if (cma_field_types[field] == KCMA_TYPE_HEX) {
+		seq_printf(seq, "0x%04llx", number);
 	} else {
-		/* A request that found no listener has no owner. */
-		if (!who->number && !who->pid)
-			return;
-		seq_printf(seq, " uid=%u", from_kuid_munged(seq_user_ns(seq), who->uid));
-		if (!theirs || !pid)
-			return;
-		seq_printf(seq, " pid=%d", pid);
+		seq_printf(seq, "%lld", number);
 	}
-	cma_print_text(seq, "owner", who->owner);
 }
 
-void cma_print_ends(struct seq_file *seq, const struct cma_summary *who)
+/* Users choose process names, so none may break a line or forge a field. */
+static void cma_line_string(struct cma_sink *sink, enum kcma_field field, const char *string)
 {
-	cma_print_addr(seq, "src", &who->src);
-	if (!cma_addr_is_zero(&who->dst) || cma_addr_port(&who->dst))
-		cma_print_addr(seq, "dst", &who->dst);
-	if (who->dev[0])
-		cma_print_text(seq, "dev", who->dev);
+	struct seq_file *seq = cma_line_key(sink, field);
+
+	if (cma_field_types[field] == KCMA_TYPE_TEXT)
+		seq_escape_str(seq, string, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " =\\");
+	else
+		seq_puts(seq, string);
+}
+
+static void cma_line_addr(struct cma_sink *sink, enum kcma_field field, const union cma_addr *addr)
+{
+	char text[CMA_ADDR_TEXT_SIZE];
+
+	cma_addr_to_text(text, addr, cma_field_types[field] == KCMA_TYPE_ADDR);
+	seq_puts(cma_line_key(sink, field), text);
+}
+
+static void cma_line_gid(struct cma_sink *sink, enum kcma_field field, const union ib_gid *gid)
+{
+	seq_printf(cma_line_key(sink, field), "%pI6c", gid->raw);
+}
+
+void cma_print_record(struct seq_file *seq, const struct cma_record *record,
+		      const struct cma_viewer *viewer)
+{
+	struct cma_line line = {
+		.sink	= { cma_line_number, cma_line_string, cma_line_addr, cma_line_gid },
+		.seq	= seq,
+	};
+
+	cma_record_emit(record, viewer, &line.sink);
+	seq_putc(seq, '\n');
 }

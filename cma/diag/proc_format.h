@@ -4,10 +4,9 @@
 
 #include <linux/seq_file.h>
 
-#include "core/failure.h"
+#include "diag/emit.h"
 
-void cma_print_ps(struct seq_file *seq, u32 ps);
-void cma_print_owner(struct seq_file *seq, const struct cma_summary *who, bool theirs);
-void cma_print_ends(struct seq_file *seq, const struct cma_summary *who);
+void cma_print_record(struct seq_file *seq, const struct cma_record *record,
+		      const struct cma_viewer *viewer);
 
 #endif /* _CMA_PROC_FORMAT_H */

@@ -6,7 +6,7 @@
 #include "explain.h"
 
 #define TRACING "/sys/kernel/tracing/"
-#define RING_SIZE 128
+#define RING_SIZE 512
 #define MANY_IDS 100000
 
 static long long field(const char *line, const char *key)
@@ -110,13 +110,13 @@ TEST(each_namespace_has_its_own_files_and_a_bounded_ring)
 	OK(SYS(unshare(CLONE_NEWNET)));
 	EXPECT(!*read_file(PROC "ids") && !*read_file(PROC "failures"));
 	inside = created(channel(), RDMA_PS_TCP);
-	for (int i = 0; i < 200; i++)
-		EXPECT_ERR(kcma_bind(inside.fd, inside.id, ADDR("fe80::1", 0)), EINVAL);
+	for (int i = 0; i < 600; i++)
+		EXPECT_ERR(kcma_bind(inside.fd, inside.id, ADDR("fe80::1", 2000 + i)), EINVAL);
 	EXPECT_EQ(counter("ids"), 1);
-	EXPECT_EQ(counter("reason.bad_argument"), 200);
+	EXPECT_EQ(counter("reason.bad_argument"), 600);
 	ring = read_file(PROC "failures");
-	EXPECT_EQ(field(format(" %s", ring), "seq"), 200 - RING_SIZE + 1);
-	EXPECT_EQ(field(line_with(ring, " seq="), "seq"), 200);
+	EXPECT_EQ(field(format(" %s", ring), "seq"), 600 - RING_SIZE + 1);
+	EXPECT_EQ(field(line_with(ring, " seq="), "seq"), 600);
 	EXPECT(llabs(field(line_with(ring, " seq="), "time") - time(NULL)) < 60);
 	EXPECT_EQ(lines_in(fopen(PROC "failures", "r")), RING_SIZE);
 
