@@ -9,7 +9,7 @@ SETTINGS = $(strip $(foreach name,$(.VARIABLES),$(call given,$(name))))
 .PHONY: setup setup-rig test test-all demo shell
 
 setup: ## install the packages and fetch the kernels that the guests need
-	@tests/rig/setup tests/rig/*.packages 6.12 6.1
+	@tests/rig/setup tests/rig/*.packages 6.12 $(OLDEST_KERNEL) $(NEWEST_KERNEL)
 
 setup-rig:
 	@tests/rig/setup tests/rig/rig.packages
@@ -37,7 +37,7 @@ symvers = $(wildcard $(BUILD)/Module.symvers) \
 TEST_MODULES := $(addprefix test-module-,kunit $(notdir $(wildcard tests/modules/*)))
 
 $(TEST_MODULES): test-module-%: link-sources $$(addprefix test-module-,$$(call siblings,$$*))
-	$(MAKE) -C $(KDIR) M=$(BUILD)/$(call module_dir,$*) KCFLAGS=-I$(BUILD)/include \
+	$(MAKE) -C $(KDIR) M=$(BUILD)/$(call module_dir,$*) KCFLAGS='-g0 -I$(BUILD)/include' \
 		KBUILD_EXTRA_SYMBOLS='$(strip $(call symvers,$*))' \
 		CONFIG_DEBUG_INFO_BTF_MODULES= modules
 	@mkdir -p $(BUILD)/kmod
@@ -47,23 +47,33 @@ $(TEST_MODULES): test-module-%: link-sources $$(addprefix test-module-,$$(call s
 TEST_CFLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -Werror -D_GNU_SOURCE -pthread -MMD -MP \
 	       -Ishim -Iinclude/uapi -Iinclude -Itests/user -Itests/user/lib
 TEST_LIBS := -pthread -Wl,--as-needed -lrdmacm -libverbs -lm
-objects = $(patsubst tests/%.c,build/%.o,$(wildcard tests/user/$1.c tests/user/$1/*.c))
+objects = $(patsubst tests/%.c,$(PROGRAMS)/%.o,$(wildcard tests/user/$1.c tests/user/$1/*.c))
 
-.PRECIOUS: build/user/%.o
-build/user/%.o: tests/user/%.c
+PROGRAMS := build
+ifeq ($(TARGET),arm64)
+PROGRAMS := build/arm64
+BIN := $(CURDIR)/$(PROGRAMS)/bin
+export CC := $(KCMA_CACHE)/arm64/tools/usr/bin/aarch64-linux-gnu-gcc --sysroot=$(KCMA_CACHE)/arm64/root
+export AR := $(KCMA_CACHE)/arm64/tools/usr/bin/aarch64-linux-gnu-ar
+export PKG_CONFIG_SYSROOT_DIR := $(KCMA_CACHE)/arm64/root
+export PKG_CONFIG_LIBDIR := $(PKG_CONFIG_SYSROOT_DIR)/usr/lib/aarch64-linux-gnu/pkgconfig
+endif
+
+.PRECIOUS: $(PROGRAMS)/user/%.o
+$(PROGRAMS)/user/%.o: tests/user/%.c
 	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) -c -o $@ $<
 
-build/user/lib.a: $(call objects,lib)
+$(PROGRAMS)/user/lib.a: $(call objects,lib)
 	rm -f $@ && $(AR) rcs $@ $^
 
-build/bin/libkcma.a: shim ;
+$(PROGRAMS)/bin/libkcma.a: shim ;
 
-build/bin/unpreempted: tests/user/unpreempted.c
+$(PROGRAMS)/bin/unpreempted: tests/user/unpreempted.c
 	@mkdir -p $(@D)
 	$(CC) $(filter-out -MMD -MP,$(TEST_CFLAGS)) -shared -fPIC -o $@ $< -Wl,--no-as-needed -lrdmacm
 
-build/bin/%: $$(call objects,$$*) build/user/lib.a build/bin/libkcma.a
+$(PROGRAMS)/bin/%: $$(call objects,$$*) $(PROGRAMS)/user/lib.a $(PROGRAMS)/bin/libkcma.a
 	$(CC) -o $@ $^ $(TEST_LIBS)
 
--include $(wildcard build/user/*.d build/user/*/*.d)
+-include $(wildcard $(PROGRAMS)/user/*.d $(PROGRAMS)/user/*/*.d)

@@ -8,7 +8,7 @@ export PEER4=192.0.2.$((3 - NODE)) PEER6=2001:db8::$((3 - NODE))
 
 # check NAME COMMAND...: one test. The command's output is shown if it fails.
 check() {
-	local check_name=$1 check_log=/run/check.$BASHPID.${#FUNCNAME[@]} check_status
+	local check_name=$1 check_log=${SCRATCH:-/run}/check.$BASHPID.${#FUNCNAME[@]} check_status
 
 	shift
 	"$@" >"$check_log" 2>&1

@@ -35,7 +35,7 @@ def words_of(run: Run) -> set[str]:
 
 def programs_of(run: Run) -> list[Path]:
     names = {path.stem for path in TREE.glob("tests/user/*") if path.suffix in ("", ".c")}
-    return [BIN / name for name in sorted(names & words_of(run) - {"lib"})]
+    return [run.bin / name for name in sorted(names & words_of(run) - {"lib"})]
 
 
 def test_programs_of(run: Run) -> list[str]:
@@ -82,15 +82,20 @@ class Builder:
         if run["conda"] and not (CACHE / run["conda"]).is_dir() and not shutil.which("micromamba"):
             raise BuildError(f"install micromamba, or leave this out with EXCEPT={run.script.stem}")
         parts = [run["kernel"], *run["conda"].split()]
+        if run.arm64:
+            parts.append("arm64-root")
         if subprocess.run([TREE / "tests/rig/setup", *parts]).returncode:
             raise BuildError(f"set-up of {' and '.join(parts)} failed")
         kernel = (f"KERNEL={run['kernel']}", f"COVERAGE={run.settings.get('COVERAGE', '')}")
+        target = ("TARGET=arm64",) * run.arm64
         with self.lock:
-            if run["modules"] in ("kcma", "none") or run["peer"] == "kcma":
+            if run["host"] == "0" and {run["modules"], run["peer"]} & {"kcma", "none"}:
                 self.make("modules", *kernel)
             for directory in test_modules_of(run).values():
                 self.make(f"test-module-{directory}", *kernel)
             if {"BIN", "kcma"} & words_of(run) and (TREE / "shim").is_dir():
-                self.make("shim")
+                self.make("shim", *target)
             for program in programs_of(run):
-                self.make(str(program.relative_to(TREE)))
+                self.make(str(program.relative_to(TREE)), *target)
+            for goal in run["make"].split():
+                self.make(goal, *kernel)

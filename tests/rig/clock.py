@@ -11,6 +11,7 @@ from pathlib import Path
 from .plan import CACHE, Run
 
 COSTS = CACHE / "costs.json"
+TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
 
 
 class Clock:
@@ -21,10 +22,13 @@ class Clock:
         self.start = time.monotonic()
         self.running: dict[Path, float] = {}
         self.waiting: dict[Path, float] = {}
+        self.children: dict[int, float] = {}
 
     def update(self) -> None:
         for process in self.processes:
             with suppress(OSError):
+                status = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+                self.children[process.pid] = sum(map(int, status[13:15])) / TICKS_PER_SECOND
                 for thread in Path(f"/proc/{process.pid}/task").iterdir():
                     running, waiting, _ = (thread / "schedstat").read_text().split()
                     self.running[thread] = int(running) / 1e9
@@ -36,7 +40,7 @@ class Clock:
 
     @property
     def cpu(self) -> float:
-        return sum(self.running.values())
+        return sum(self.running.values()) + sum(self.children.values())
 
     @property
     def unhindered(self) -> float:

@@ -7,8 +7,9 @@ import socket
 import subprocess
 from pathlib import Path
 
-from .build import BIN, test_programs_of
-from .ktap import Verdict, broken_promises, parse
+from .build import test_programs_of
+from .ktap import Verdict, parse
+from .machine import Machine
 from .plan import CACHE, TREE, Run
 
 CM_MODULES = {"rdma_cm": "cma", "rdma_ucm": "ucma"}
@@ -18,9 +19,10 @@ KERNEL_WARNING = re.compile(
     r"BUG:|WARNING:|Oops|UBSAN:|cut here|general protection|Kernel panic|blocked for more than"
     r"|detected stall|unregister_netdevice: waiting|new suspected memory leaks")
 
-KERNEL_OPTIONS = ("console=ttyS0 loglevel=5 log_buf_len=4M oops=panic panic=-1 reboot=t acpi=off "
-                  "mitigations=off nokaslr tsc=reliable no_timer_check maxcpus=1 noreplace-smp "
-                  "cryptomgr.notests")
+KERNEL_OPTIONS = ("loglevel=5 log_buf_len=4M oops=panic panic=-1 acpi=off mitigations=off nokaslr "
+                  "maxcpus=1 cryptomgr.notests")
+X86_OPTIONS = "console=ttyS0 reboot=t tsc=reliable no_timer_check noreplace-smp"
+READ_ONLY = "security_model=none,readonly=on,multidevs=remap"
 
 
 def tsc_khz(run: Run) -> int:
@@ -31,36 +33,45 @@ def tsc_khz(run: Run) -> int:
     return round(float(bogomips) * 500)
 
 
-class Guest:
-    """Node 1 writes to the run's log directory, and its peer, node 2, to peer/ in it."""
-
+class Guest(Machine):
     def __init__(self, run: Run, modules: str, logs: Path, node: int = 1) -> None:
-        self.run = run
+        super().__init__(run, logs, node)
         self.modules = modules
         self.logs = logs
-        self.node = node
-        self.out = logs / "peer" if node == 2 else logs
         self.kernel = CACHE / run["kernel"]
         (self.module_tree,) = (self.kernel / "lib/modules").iterdir()
         self.stock = self.module_tree / "kernel/drivers/infiniband/core"
         self.cm_dir = self.stock if modules == "stock" else self.out
-
-    def read(self, name: str) -> str:
-        path = self.out / name
-        return path.read_text(errors="replace") if path.exists() else ""
 
     def copy_modules(self) -> None:
         """A copy, so that a rebuild does not change the files under a running guest."""
         root = self.run.build if self.modules in ("kcma", "none") else Path(self.modules)
         for name, directory in CM_MODULES.items():
             built = root / directory / f"{name}.ko"
-            subprocess.run(["strip", "-g", "-o", self.out / built.name,
+            subprocess.run([f"{self.run.cross_compile}strip", "-g", "-o", self.out / built.name,
                             built if built.exists() else root / built.name], check=True)
+
+    def shares(self) -> dict[str, Path]:
+        """What a guest with a root of its own still needs of the host's, parents first."""
+        paths = {TREE, CACHE, self.run.script.parent} if self.run.arm64 else set()
+        return {f"share{number}": path for number, path in enumerate(sorted(paths))}
+
+    def hardware(self) -> list[str]:
+        run = self.run
+        options = f"{KERNEL_OPTIONS} {run['append']} JOB={self.write_job()}"
+        if run.arm64:
+            return ["qemu-system-aarch64", "-machine", "virt", "-cpu", "cortex-a76",
+                    "-append", f"console=ttyAMA0 {options}",
+                    "-virtfs", f"local,path={self.kernel}/root,mount_tag=host,{READ_ONLY}"]
+        return ["qemu-system-x86_64", "-cpu", run["cpu"],
+                "-append", f"{X86_OPTIONS} tsc_early_khz={tsc_khz(run)} {options}",
+                "-virtfs", f"local,path=/,mount_tag=host,{READ_ONLY}"]
 
     def write_job(self) -> Path:
         outs = ["/run/logs", "/run/logs/peer"]
         variables = self.run.variables | {
-            "TREE": TREE, "BIN": BIN, "KMOD": self.run.build / "kmod", "SCRIPT": self.run.script,
+            "TREE": TREE, "BIN": self.run.bin, "KMOD": self.run.build / "kmod",
+            "SCRIPT": self.run.script,
             "KERNEL": self.run["kernel"], "KERNEL_DIR": self.kernel,
             "RELEASE": self.module_tree.name, "SLOWDOWN": self.run.slowdown,
             "MODULES": self.modules if self.modules in ("stock", "none") else "kcma",
@@ -74,6 +85,9 @@ class Guest:
         if "AFTER" in variables:
             variables["AFTER"] = Path(str(variables["AFTER"])).resolve()
         lines = [f"export {name}={shlex.quote(str(value))}" for name, value in variables.items()]
+        for tag, path in self.shares().items():
+            lines.append(f"mkdir -p {shlex.quote(str(path))} && busybox mount -t 9p "
+                         f'-o trans=virtio,ro,cache=loose,msize=512000 {tag} "$_"')
         (self.out / "job").write_text("\n".join(lines) + '\n. "$TREE/tests/rig/job.sh"\n')
         return Path(outs[self.node - 1], "job")
 
@@ -83,17 +97,15 @@ class Guest:
         if self.modules != "stock":
             self.copy_modules()
         command = [
-            "qemu-system-x86_64", "-accel", "tcg" if run["parallel"] == "1" else "tcg,thread=single",
+            *self.hardware(), "-accel", "tcg" if run["parallel"] == "1" else "tcg,thread=single",
             "-nodefaults", "-no-reboot", "-display", "none",
-            "-cpu", run["cpu"], "-smp", f"{run['cpus']},sockets={run['cpus']}", "-m", run["memory"],
+            "-smp", f"{run['cpus']},sockets={run['cpus']}", "-m", run["memory"],
             "-kernel", f"{self.kernel}/vmlinux", "-initrd", f"{self.kernel}/initrd",
-            "-append", f"{KERNEL_OPTIONS} tsc_early_khz={tsc_khz(run)} {run['append']} "
-                       f"JOB={self.write_job()}",
             "-serial", f"file:{self.out}/console",
-            "-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,"
-                       "multidevs=remap",
             "-virtfs", f"local,path={self.logs},mount_tag=logs,security_model=none",
         ]
+        for tag, path in self.shares().items():
+            command += ["-virtfs", f"local,path={path},mount_tag={tag},{READ_ONLY}"]
         if run["icount"] == "1":
             command += ["-icount", "shift=0,sleep=off"]
         if cable:
@@ -117,30 +129,14 @@ class Guest:
         return bool(notes) and all(notes[at:at + BUILD_ID_NOTE_SIZE] in expected
                                    for at in range(0, len(notes), BUILD_ID_NOTE_SIZE))
 
-    def judge_output(self) -> Verdict:
-        verdict, plans = parse(self.read("output"))
-        if not self.run.strict:
-            return verdict
-        pattern = self.run.variables.get("CASE")
-        verdict.failures += broken_promises(plans, filtered=bool(pattern))
-        if pattern and not (any(plan.ran for plan in plans) or (self.out / "selected").exists()):
-            verdict.failures.append(f"CASE={pattern} selects no case")
-        return verdict
-
     def verdict(self) -> Verdict:
-        verdict = self.judge_output()
-        status = self.read("status").strip()
-        if not status:
-            verdict.failures.append(f"the guest did not finish: {self.read('qemu').strip()}")
-        elif status != "0" and not verdict.failures:
-            verdict.failures.append(f"the suite ended with status {status}")
-        elif not set(verdict.passed) - {"no id is left"} and not verdict.failures:
-            verdict.failures.append("the suite ran no test")
+        verdict = super().verdict()
         verdict.add(parse(self.read("sanitizers"))[0])
         log = (self.read("console") + self.read("dmesg")).splitlines()
         warnings = [line for line in log if KERNEL_WARNING.search(line)]
         if warnings:
             verdict.failures.append("kernel warning: " + "\n    ".join(warnings[:3]))
-        if status and self.modules != "none" and not all(map(self.ran_the_right, CM_MODULES)):
+        if (self.read("status") and self.modules != "none"
+                and not all(map(self.ran_the_right, CM_MODULES))):
             verdict.failures.append(f"the modules loaded were not those in {self.cm_dir}")
         return verdict

@@ -105,7 +105,7 @@ packaged_headers() {
 	ln -s "../../tools/usr/lib/$kbuild" usr/lib
 	ln -s "../lib/$kbuild" usr/src
 	use_tools "$3"
-	unpack_source "$2" source drivers/infiniband/sw/siw scripts
+	[[ $1 != *-amd64 ]] || unpack_source "$2" source drivers/infiniband/sw/siw scripts
 }
 
 # Debian leaves siw out.
@@ -135,8 +135,28 @@ debian_kernel() {
 	else
 		headers_from_source "$release"
 	fi
-	build_siw "$release"
+	[[ $architecture != amd64 ]] || build_siw "$release"
 	depmod -b . "$release"
+}
+
+# The arm64 guest cannot run the host's programs. This is also the sysroot of its tests.
+arm64_root() {
+	local packages link
+
+	say "unpacking an arm64 system into $PWD/root"
+	# shellcheck disable=SC2046
+	use_archive arm64 $(suites_of 6.12)
+	# shellcheck disable=SC2046
+	packages=$(with_dependencies $(<"$rig/arm64.root"))
+	rm -rf root
+	# shellcheck disable=SC2086
+	unpack root $packages
+	find root/usr/lib -lname '/*' | while read -r link; do
+		ln -sfnr "root$(readlink "$link")" "$link"
+	done
+	mkdir -p root/{dev,proc,root,run,sys,tmp}
+	ln -s mawk root/usr/bin/awk
+	cp root/usr/share/base-passwd/passwd.master root/etc/passwd
 }
 
 debug_kernel() {

@@ -31,9 +31,12 @@ DEFAULTS = {
     "peer": "",
     "compare": "",
     "conda": "",
+    "host": "0",
+    "make": "",
 }
 CHOICES = {
     "icount": ("0", "1"),
+    "host": ("0", "1"),
     "parallel": ("0", "1"),
     "peer": ("", "stock", "kcma"),
     "compare": ("", "stock"),
@@ -64,7 +67,8 @@ class Run:
 
     @property
     def label(self) -> str:
-        words = [self.script.stem, self["kernel"], self["device"]]
+        words = [self.script.stem, self["kernel"],
+                 "host" if self["host"] == "1" else self["device"]]
         if self["modules"] != "kcma":
             words.append(Path(self["modules"]).name)
         words += [f"{name}{self[name]}" for name in ("cpus", "icount")
@@ -80,6 +84,18 @@ class Run:
     def build(self) -> Path:
         variant = "-coverage" if self.settings.get("COVERAGE") else ""
         return TREE / "build" / (self["kernel"] + variant)
+
+    @property
+    def arm64(self) -> bool:
+        return self["kernel"] == "arm64"
+
+    @property
+    def cross_compile(self) -> str:
+        return f"{CACHE}/arm64/tools/usr/bin/aarch64-linux-gnu-" if self.arm64 else ""
+
+    @property
+    def bin(self) -> Path:
+        return TREE / ("build/arm64/bin" if self.arm64 else "build/bin")
 
     @property
     def strict(self) -> bool:
@@ -143,7 +159,7 @@ def whole_matrix(script: Path) -> list[Settings]:
     matrix = []
     for line in lines_of(script, "run") + lines_of(script, "run-all"):
         run = Run(script, line)
-        matrix += [line] if run["kernel"] in OTHER_KERNELS else [
+        matrix += [line] if run["kernel"] in OTHER_KERNELS or run["host"] == "1" else [
             line | {"kernel": kernel} for kernel in KERNELS
             if version(kernel) >= version(run["since"])]
     return matrix

@@ -15,7 +15,9 @@ from pathlib import Path
 from .build import Builder, BuildError, programs_of, scripts_of, test_modules_of
 from .clock import Clock, longest_first, remember_costs
 from .guest import Guest
+from .host import Host
 from .ktap import Verdict
+from .machine import Machine
 from .plan import CACHE, TREE, Run
 from .slots import SLOTS, slots
 
@@ -65,7 +67,7 @@ class Runner:
         self.cpu_seconds: dict[str, float] = defaultdict(float)
         self.costs: dict[str, float] = {}
 
-    def attend(self, run: Run, guests: list[Guest]) -> None:
+    def attend(self, run: Run, guests: list[Machine]) -> None:
         """Start the guests, and stay until they end or their time is up."""
         cable = socket.socketpair() if run["peer"] else [None]
         processes = [guest.start(end, self.interactive) for guest, end in zip(guests, cable)]
@@ -84,7 +86,7 @@ class Runner:
                 break
         for guest, process in zip(guests, processes):
             if process.poll() is None:
-                process.kill()
+                guest.stop(process)
                 process.wait()
                 (guest.out / "qemu").write_text(f"stopped after {clock.wall:.0f} s")
         self.seconds[run.label] += clock.wall
@@ -92,10 +94,10 @@ class Runner:
         self.costs[run.label] = round(max(clock.cpu, clock.unhindered))
 
     def boot(self, run: Run, modules: str, logs: Path) -> Verdict:
-        guests = [Guest(run, modules, logs)]
+        guests = [Host(run, logs) if run["host"] == "1" else Guest(run, modules, logs)]
         if run["peer"]:
             guests.append(Guest(run, run["peer"], logs, node=2))
-        with slots(len(guests)):
+        with slots(len(guests) if run["host"] == "0" else 0):
             for _ in range(BOOT_ATTEMPTS):
                 shutil.rmtree(logs, ignore_errors=True)
                 if not self.interrupted:

@@ -14,6 +14,9 @@ SLOTS = 2
 @contextmanager
 def slots(wanted: int) -> Iterator[None]:
     """Only the head of the queue collects slots, so two collectors cannot deadlock."""
+    if not wanted:
+        yield
+        return
     with ExitStack() as files:
         free = [files.enter_context(open(CACHE / f"slot{n}.lock", "w")) for n in range(SLOTS)]
         with open(CACHE / "queue.lock", "w") as queue:
