@@ -3,10 +3,10 @@
 # Runs in the guest after a suite, and keeps gcov's counts for tests/coverage.
 # The kernel holds on to those of modules that were unloaded.
 
-for counts in /sys/kernel/debug/gcov"$TREE"/build/debug-coverage/{cma,ucma}/*.gcda; do
+objects=/sys/kernel/debug/gcov$TREE/build/debug-coverage
+for counts in "$objects"/{cma,cma/*,ucma}/*.gcda; do
 	[[ -e $counts ]] || continue
-	directory=${counts%/*}
-	directory=$OUT/gcov/${directory##*/}
-	[[ -d $directory ]] || mkdir -p "$directory"
-	busybox cat "$counts" >"$directory/${counts##*/}"
+	copy=$OUT/gcov/${counts#"$objects"/}
+	[[ -d ${copy%/*} ]] || mkdir -p "${copy%/*}"
+	busybox cat "$counts" >"$copy"
 done
