@@ -84,6 +84,10 @@ static inline int ib_prepare_cm_mra(struct ib_cm_id *cm_id)
 #define timer_container_of(var, timer, member) from_timer(var, timer, member)
 #endif
 
+#if !KCMA_HAVE_GENL_MCAST_CAP
+#define GENL_MCAST_CAP_NET_ADMIN	GENL_UNS_ADMIN_PERM
+#endif
+
 #if !KCMA_HAVE_DST_RT6_INFO
 #define dst_rt6_info(entry)		container_of(entry, struct rt6_info, dst)
 #endif

@@ -57,6 +57,7 @@ have RANDOM_U32_BELOW	declares get_random_u32_below				# 6.2
 have TIMER_DELETE	declares timer_delete					# 6.2
 have TIMER_DELETE_SYNC	declares timer_delete_sync				# 6.2
 have SYSCTL_SIZE	declares register_net_sysctl_sz				# 6.6
+have GENL_MCAST_CAP	declares GENL_MCAST_CAP_NET_ADMIN			# 6.8
 have DST_RT6_INFO	compiles 'dst_rt6_info((struct dst_entry *)0)->rt6i_flags'	# 6.10
 have DST_RTABLE		compiles 'dst_rtable((struct dst_entry *)0)->rt_flags'	# 6.10
 have SHORT_ASSIGN_STR	mentions trace/stages/stage6_event_callback.h '__assign_str(dst)' # 6.10
