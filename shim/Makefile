@@ -9,17 +9,19 @@ MANDIR ?= $(PREFIX)/share/man
 EXAMPLEDIR ?= $(PREFIX)/share/doc/libkcma/examples
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 
 VERSION := $(shell sed -n 's/.* KCMA_VERSION "\(.*\)"/\1/p' ../include/kcma/version.h)
 SONAME := libkcma.so.1
 SHARED := libkcma.so.$(VERSION)
 
 CFLAGS ?= -O2 -g
-ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I. -I../include/uapi -fPIC \
+ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I. -I../include/uapi -I../include -fPIC \
 	     -Wall -Wextra -Wno-unused-parameter $(CPPFLAGS) $(CFLAGS)
 LIBS := -Wl,--as-needed -lrdmacm -libverbs
 
-HEADERS := libkcma.h ../include/uapi/kcma.h
+HEADERS := libkcma.h ../include/uapi/kcma.h ../include/uapi/kcma_netlink.h
 objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $1))
 LIB_OBJS := $(call objects,lib/*.c)
 
@@ -27,7 +29,7 @@ LIB_OBJS := $(call objects,lib/*.c)
 .SECONDARY:
 all: $(addprefix $(O)/,libkcma.a libkcma.so kcma kcma-example-client kcma-example-server)
 
-$(O)/obj/%.o: %.c $(HEADERS) $(wildcard */*.h)
+$(O)/obj/%.o: %.c $(HEADERS) $(wildcard */*.h) ../cma/lib/state.h
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -c -o $@ $<
 
@@ -43,7 +45,7 @@ $(O)/libkcma.so: $(LIB_OBJS) lib/libkcma.map
 
 # The programs take the static library, so that they run from the build directory.
 $(O)/kcma: $(call objects,cmd/*.c) $(O)/libkcma.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -ljson-c
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -ljson-c -lmnl
 
 $(O)/kcma-example-%: $(O)/obj/examples/%.o $(O)/obj/examples/connection.o $(O)/libkcma.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
@@ -51,6 +53,9 @@ $(O)/kcma-example-%: $(O)/obj/examples/%.o $(O)/obj/examples/connection.o $(O)/l
 install: all
 	install -D -t $(DESTDIR)$(BINDIR) $(O)/kcma
 	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man8 man/kcma.8
+	install -D -m 644 host/completion.bash $(DESTDIR)$(COMPLETIONDIR)/kcma
+	install -d $(DESTDIR)$(UNITDIR)
+	sed 's|@BINDIR@|$(BINDIR)|' host/kcma-monitor.service >$(DESTDIR)$(UNITDIR)/kcma-monitor.service
 	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man3 man/libkcma.3
 	install -D -m 644 -t $(DESTDIR)$(EXAMPLEDIR) examples/*.[ch]
 	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/kcma $(HEADERS)
@@ -63,6 +68,7 @@ install: all
 
 uninstall:
 	$(RM) $(DESTDIR)$(BINDIR)/kcma $(addprefix $(DESTDIR)$(MANDIR)/,man8/kcma.8 man3/libkcma.3)
+	$(RM) $(DESTDIR)$(COMPLETIONDIR)/kcma $(DESTDIR)$(UNITDIR)/kcma-monitor.service
 	$(RM) $(addprefix $(DESTDIR)$(EXAMPLEDIR)/,$(notdir $(wildcard examples/*.[ch])))
 	$(RM) -r $(DESTDIR)$(INCLUDEDIR)/kcma
 	$(RM) $(addprefix $(DESTDIR)$(LIBDIR)/,libkcma.a libkcma.so $(SONAME) $(SHARED) pkgconfig/libkcma.pc)

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-2-Clause) */
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR Linux-OpenIB) */
 /*
  * The generic netlink family "kcma". Documentation/netlink.yaml describes it.
  * The numbers and the names here are ABI: lists only grow, at their ends.

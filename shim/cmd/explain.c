@@ -28,6 +28,7 @@ void add_failure(json_object *record, int fd, uint32_t id, int error)
 	add_number(record, "error", error);
 	if (!err && why.reason != KCMA_REASON_NONE) {
 		add_text(record, "reason", kcma_reason_name(why.reason));
+		add_kernel_record(record, &why);
 		add_explanation(record);
 	} else if (err == -ENOSYS && !text_of(record, "advice", NULL)) {
 		add_text(record, "advice", "The stock modules give no reason; kcma's do.");
@@ -43,7 +44,9 @@ void print_explanation(json_object *failure, bool with_advice)
 	fputs("    ", stdout);
 	if (reason)
 		printf("%s: %s%s", reason, text_of(failure, "text", ""), error ? " " : "");
-	if (error > 0)
+	if (error > 0 && !reason && text_of(failure, "reject", NULL))
+		printf("(reject code %d: %s)", error, text_of(failure, "reject", NULL));
+	else if (error > 0)
 		printf("(reject code %d)", error);
 	else if (error && strerrorname_np(-error))
 		printf("(%s)", strerrorname_np(-error));

@@ -1,17 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads and filters the key=value lines of /proc/net/rdma_cm. */
+/* Records as JSON objects, and their fields as text. A buffer that is returned is reused. */
 #include "command.h"
-
-FILE *open_proc(const char *path)
-{
-	FILE *file = fopen(path, "re");
-
-	if (!file && errno == ENOENT)
-		errx(EXIT_UNAVAILABLE, "this needs kcma's rdma_cm module; see 'kcma status'");
-	if (!file)
-		err(EXIT_UNAVAILABLE, "%s", path);
-	return file;
-}
 
 const char *text_of(json_object *record, const char *key, const char *otherwise)
 {
@@ -38,7 +27,53 @@ const char *json_text(json_object *object)
 	return json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
 }
 
-/* As the kernel escapes names, in a buffer that the next call reuses. Long names are cut. */
+int64_t now_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+/* The present, in the form of the kernel's times. */
+void add_time(json_object *record, const char *key)
+{
+	int64_t ms = now_ns(CLOCK_REALTIME) / NS_PER_MS;
+	char text[32];
+
+	snprintf(text, sizeof(text), "%" PRId64 ".%03d", ms / 1000, (int)(ms % 1000));
+	json_object_object_add(record, key, json_object_new_double_s(ms / 1000.0, text));
+}
+
+/* 2026-01-31T14:44:57.120+0100 */
+const char *time_of(json_object *record, const char *key)
+{
+	int64_t ms = json_object_get_double(json_object_object_get(record, key)) * 1000 + 0.5;
+	const struct tm *local = localtime(&(time_t){ ms / 1000 });
+	static char buffer[64];
+	char day[32], zone[8];
+
+	strftime(day, sizeof(day), "%FT%T", local);
+	strftime(zone, sizeof(zone), "%z", local);
+	snprintf(buffer, sizeof(buffer), "%s.%03d%s", day, (int)(ms % 1000), zone);
+	return buffer;
+}
+
+const char *duration_text(int64_t ms)
+{
+	static const struct { int64_t ms; const char *name; } units[] = {
+		{ 86400000, "d" }, { 3600000, "h" }, { 60000, "m" }, { 1000, "s" }, { 1, "ms" },
+	};
+	static char buffer[24];
+	size_t i = 0;
+
+	while (i < ARRAY_SIZE(units) - 1 && ms < 2 * units[i].ms)
+		i++;
+	snprintf(buffer, sizeof(buffer), "%" PRId64 "%s", ms / units[i].ms, units[i].name);
+	return buffer;
+}
+
+/* As /proc escapes names. Long names are cut. */
 const char *escaped(const char *name)
 {
 	static char buffer[1024];
@@ -46,24 +81,25 @@ const char *escaped(const char *name)
 
 	for (; *name && to < buffer + sizeof(buffer) - 5; name++) {
 		unsigned char c = *name;
-		bool plain = c > ' ' && c <= '~' && c != '=' && c != '\\';
 
-		to += sprintf(to, plain ? "%c" : "\\%03o", c);
+		if (c > ' ' && c <= '~' && c != '=' && c != '\\')
+			*to++ = c;
+		else
+			to += sprintf(to, "\\%03o", c);
 	}
 	*to = '\0';
 	return buffer;
 }
 
-/* "rping/311", "[nvme_rdma]", or "uid=1000" for another user's. The next call reuses the buffer. */
-const char *owner_of(json_object *record)
+/* "rping/311", "[nvme_rdma]", or "uid=1000" for another user's. Any string may be NULL. */
+const char *owner_text(bool kernel, const char *owner, const char *pid, const char *uid)
 {
 	static char buffer[256];
-	const char *owner = text_of(record, "owner", NULL), *uid = text_of(record, "uid", NULL);
 
-	if (number_of(record, "kernel"))
+	if (kernel)
 		snprintf(buffer, sizeof(buffer), "[%s]", owner ?: "kernel");
 	else if (owner)
-		snprintf(buffer, sizeof(buffer), "%s/%s", owner, text_of(record, "pid", "?"));
+		snprintf(buffer, sizeof(buffer), "%s/%s", owner, pid ?: "?");
 	else if (uid)
 		snprintf(buffer, sizeof(buffer), "uid=%s", uid);
 	else
@@ -71,81 +107,8 @@ const char *owner_of(json_object *record)
 	return buffer;
 }
 
-static json_object *parse_value(const char *key, const char *text)
+const char *owner_of(json_object *record)
 {
-	static const char *const always_text[] = { "owner", "dev", "ps", "qp_type" };
-	int64_t number;
-	char *end;
-
-	for (size_t i = 0; i < ARRAY_SIZE(always_text); i++)
-		if (!strcmp(key, always_text[i]))
-			return json_object_new_string(text);
-	if (!strcmp(key, "time"))
-		return json_object_new_double_s(atof(text), text);
-	number = strtoll(text, &end, 10);
-	return *text && !*end ? json_object_new_int64(number) : json_object_new_string(text);
-}
-
-static json_object *parse_line(char *line)
-{
-	json_object *record = json_object_new_object();
-
-	while (line) {
-		char *value = strsep(&line, "\n "), *key = strsep(&value, "=");
-
-		if (value)
-			json_object_object_add(record, key, parse_value(key, value));
-	}
-	return record;
-}
-
-void check_filters(char **filters)
-{
-	for (; *filters; filters++) {
-		if (**filters == ':')
-			parse_number("the port", *filters + 1, 0, UINT16_MAX);
-		else if (**filters == '=' || !strchr(*filters, '='))
-			errx(EXIT_USAGE, "'%s' is not :PORT or FIELD=VALUE", escaped(*filters));
-	}
-}
-
-static bool has_port(json_object *record, const char *key, const char *port)
-{
-	const char *colon = strrchr(text_of(record, key, ""), ':');
-
-	return colon && atoi(colon + 1) == atoi(port);
-}
-
-static bool matches(json_object *record, const char *filter)
-{
-	char *value, *key;
-	const char *text;
-
-	if (*filter == ':')
-		return has_port(record, "src", filter + 1) || has_port(record, "dst", filter + 1);
-	value = strdupa(filter);
-	key = strsep(&value, "=");
-	text = text_of(record, key, NULL);
-	return text && !strcmp(text, value);
-}
-
-/* The next line that passes all of @filters, or NULL at the end. */
-json_object *next_record(FILE *file, char **filters)
-{
-	static char *line;
-	static size_t room;
-
-	while (getline(&line, &room, file) > 0) {
-		json_object *record = parse_line(line);
-		char **filter = filters;
-
-		while (*filter && matches(record, *filter))
-			filter++;
-		if (!*filter)
-			return record;
-		json_object_put(record);
-	}
-	if (ferror(file))
-		err(EXIT_UNAVAILABLE, "reading " PROC_DIR);
-	return NULL;
+	return owner_text(number_of(record, "kernel"), text_of(record, "owner", NULL),
+			  text_of(record, "pid", NULL), text_of(record, "uid", NULL));
 }

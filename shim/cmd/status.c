@@ -3,25 +3,8 @@
 #include <glob.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include "command.h"
-
-/* Without its last newline, in a buffer that the next call reuses; "" if it cannot be read. */
-static const char *read_text(const char *directory, const char *name)
-{
-	static char text[64];
-	char path[PATH_MAX];
-	size_t size = 0;
-	FILE *file;
-
-	snprintf(path, sizeof(path), "%s/%s", directory, name);
-	file = fopen(path, "re");
-	if (file) {
-		size = fread(text, 1, sizeof(text) - 1, file);
-		fclose(file);
-	}
-	text[size && text[size - 1] == '\n' ? size - 1 : size] = '\0';
-	return text;
-}
 
 static json_object *names_in(const char *directory, const char *pattern)
 {
@@ -38,23 +21,15 @@ static json_object *names_in(const char *directory, const char *pattern)
 	return names;
 }
 
-static const char *origin_of_rdma_cm(void)
-{
-	return access(PROC_DIR, F_OK) ? "stock" : "kcma";
-}
-
-static const char *origin_of_rdma_ucm(void)
-{
-	return access("/proc/sys/net/rdma_ucm/max_ids_per_user", F_OK) ? "stock" : "kcma";
-}
-
-static json_object *describe_module(const char *name, const char *origin)
+static json_object *describe_module(const char *name)
 {
 	json_object *module = json_object_new_object();
 	char directory[64];
 
 	snprintf(directory, sizeof(directory), "/sys/module/%s", name);
-	add_text(module, "origin", access(directory, F_OK) ? "absent" : origin);
+	add_text(module, "origin", module_origin(name));
+	if (module_version(name))
+		add_text(module, "version", escaped(module_version(name)));
 	add_number(module, "references", atoi(read_text(directory, "refcnt")));
 	json_object_object_add(module, "modules", names_in(directory, "holders/*"));
 	return module;
@@ -111,8 +86,11 @@ static void print_module(const char *name, json_object *module)
 		printf("%s: not loaded\n", name);
 		return;
 	}
-	printf("%s: %s, %" PRId64 " reference%s\n", name, origin, references,
+	printf("%s: %s, %" PRId64 " reference%s", name, origin, references,
 	       references == 1 ? "" : "s");
+	if (text_of(module, "version", NULL))
+		printf(", version %s", text_of(module, "version", NULL));
+	putchar('\n');
 	print_users(module, "modules", "module");
 	print_users(module, "processes", "process");
 	print_users(module, "configfs", "configfs directory");
@@ -123,29 +101,92 @@ static bool origin_is(json_object *module, const char *origin)
 	return !strcmp(text_of(module, "origin", ""), origin);
 }
 
+static void add_problem(json_object *problems, const char *text)
+{
+	json_object_array_add(problems, json_object_new_string(text));
+}
+
+static const char *cause_of_fall_back(void)
+{
+	struct utsname system;
+	char path[PATH_MAX];
+
+	uname(&system);
+	snprintf(path, sizeof(path), "/usr/lib/kcma/modules/%s/rdma_cm.ko", system.release);
+	return access(path, F_OK) ? "Fell back to stock: kcma has no modules for this kernel." :
+	       "Fell back to stock: kcma's modules did not load (see dmesg), were installed after stock was loaded, or kcma-switch chose stock.";
+}
+
+/* Adds what would keep every program from connecting, and returns whether nothing does. */
+static bool check_access(json_object *problems, json_object *devices)
+{
+	size_t count = json_object_array_length(devices), usable = 0;
+	/* Opening the device would load the module. */
+	bool loaded = strcmp(module_origin("rdma_ucm"), "absent");
+	int fd = loaded ? kcma_open(0) : -ENOENT;
+	char text[256];
+
+	if (fd < 0) {
+		snprintf(text, sizeof(text), "No program can connect: " KCMA_DEVICE ": %s.%s",
+			 strerror(-fd), loaded ? "" : " Try 'modprobe rdma_ucm'.");
+		add_problem(problems, text);
+	} else {
+		close(fd);
+	}
+	for (size_t i = 0; i < count; i++)
+		usable += !text_of(json_object_array_get_idx(devices, i), "problem", NULL);
+	if (!usable)
+		add_problem(problems, count ? "No program can connect: no device can be opened." :
+			    "No program can connect: there is no RDMA device here; see 'rdma link'.");
+	return fd >= 0 && usable;
+}
+
+static void print_report(json_object *report)
+{
+	json_object *devices = json_object_object_get(report, "devices");
+	json_object *problems = json_object_object_get(report, "problems");
+
+	print_module("rdma_cm", json_object_object_get(report, "rdma_cm"));
+	print_module("rdma_ucm", json_object_object_get(report, "rdma_ucm"));
+	printf("command: version " VERSION "\nboot: %s\n", text_of(report, "boot", ""));
+	for (size_t i = 0; i < json_object_array_length(devices); i++) {
+		json_object *device = json_object_array_get_idx(devices, i);
+
+		printf("device %s: %s\n", text_of(device, "dev", ""),
+		       text_of(device, "problem", text_of(device, "uverbs", "")));
+	}
+	for (size_t i = 0; i < json_object_array_length(problems); i++)
+		puts(json_object_get_string(json_object_array_get_idx(problems, i)));
+	if (geteuid())
+		puts("Other users' processes are shown only to root.");
+}
+
 int run_status(const struct options *options)
 {
-	json_object *cm = describe_module("rdma_cm", origin_of_rdma_cm());
-	json_object *ucm = describe_module("rdma_ucm", origin_of_rdma_ucm());
-	json_object *report = json_object_new_object();
+	json_object *cm = describe_module("rdma_cm"), *ucm = describe_module("rdma_ucm");
+	json_object *report = json_object_new_object(), *problems = json_object_new_array();
+	json_object *devices = list_devices();
 	int status = EXIT_YES;
 
 	json_object_object_add(cm, "configfs", names_in("/sys/kernel/config/rdma_cm", "*"));
 	json_object_object_add(ucm, "processes", find_processes());
+	if (fell_back())
+		add_problem(problems, cause_of_fall_back());
+	if (!check_access(problems, devices))
+		status = EXIT_UNAVAILABLE;
+	if (origin_is(cm, "stock") || origin_is(ucm, "stock"))
+		status = EXIT_NO;
+
 	json_object_object_add(report, "rdma_cm", cm);
 	json_object_object_add(report, "rdma_ucm", ucm);
-	if (options->json) {
+	add_text(report, "version", VERSION);
+	add_text(report, "boot", boot_choice());
+	json_object_object_add(report, "devices", devices);
+	json_object_object_add(report, "problems", problems);
+	if (options->json)
 		puts(json_text(report));
-	} else {
-		print_module("rdma_cm", cm);
-		print_module("rdma_ucm", ucm);
-		if (geteuid())
-			puts("Other users' processes are shown only to root.");
-	}
-	if (origin_is(cm, "absent"))
-		status = EXIT_UNAVAILABLE;
-	else if (origin_is(cm, "stock") || origin_is(ucm, "stock"))
-		status = EXIT_NO;
+	else
+		print_report(report);
 	json_object_put(report);
 	return status;
 }
