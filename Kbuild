@@ -17,3 +17,11 @@ $(obj)/include/kcma/: FORCE
 $(obj)/cma $(obj)/ucma: $(obj)/include/kcma/
 
 clean-files += include/kcma/probed.h include/kcma/.probed
+
+# Only modpost knows the final exports and their CRCs. It reads this file too,
+# and no module is linked unless it succeeds.
+__modpost: kcma-check-exports
+
+PHONY += kcma-check-exports
+kcma-check-exports: $(obj)/Module.symvers
+	$(Q)$(kcma-src)/scripts/check-exports $(objtree)/Module.symvers $<

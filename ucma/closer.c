@@ -4,6 +4,7 @@
  * A handler cannot wait for a command in progress, so workers do it. One that has
  * not started yet takes on further ids.
  */
+#include <kcma/compat.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
@@ -69,7 +70,7 @@ void ucma_close_later(struct ucma_context *ctx, const struct ib_device *device)
 int __init ucma_closer_init(void)
 {
 	/* A per-CPU queue starts a second thread only when the first one sleeps. */
-	ucma_closer_wq = alloc_workqueue("rdma_ucm_close", 0, 0);
+	ucma_closer_wq = alloc_workqueue("rdma_ucm_close", WQ_PERCPU, 0);
 	return ucma_closer_wq ? 0 : -ENOMEM;
 }
 

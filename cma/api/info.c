@@ -122,8 +122,10 @@ EXPORT_SYMBOL(rdma_read_gids);
  * Context: Any.
  * Return: the id.
  */
+#if KCMA_HAVE_RES_TO_ID
 struct rdma_cm_id *rdma_res_to_id(struct rdma_restrack_entry *res)
 {
 	return &container_of(res, struct cma_id, res)->pub;
 }
 EXPORT_SYMBOL(rdma_res_to_id);
+#endif

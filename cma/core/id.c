@@ -97,7 +97,7 @@ static void cma_id_end_wait(struct cma_id *id)
 		id->query = NULL;
 	}
 	if (id->deadline_armed) {
-		del_timer_sync(&id->deadline);
+		timer_delete_sync(&id->deadline);
 		id->deadline_armed = false;
 	}
 }

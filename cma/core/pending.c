@@ -201,7 +201,7 @@ int __init cma_pending_init(void)
 	if (!cma_pending_wq)
 		return -ENOMEM;
 
-	cma_queued_wq = alloc_workqueue("rdma_cm_queued", 0, WQ_MAX_ACTIVE);
+	cma_queued_wq = alloc_workqueue("rdma_cm_queued", WQ_PERCPU, WQ_MAX_ACTIVE);
 	if (!cma_queued_wq) {
 		destroy_workqueue(cma_pending_wq);
 		return -ENOMEM;

@@ -9,7 +9,6 @@
  */
 #include <kcma/ib_core.h>
 #include <net/ip6_route.h>
-#include <net/ipv6_stubs.h>
 #include <net/route.h>
 
 #include "core/pending.h"
@@ -53,8 +52,13 @@ static struct dst_entry *cma_nexthop_route6(struct cma_nexthop *hop, const union
 		.saddr		= hop->src.in6.sin6_addr,
 		.daddr		= to->in6.sin6_addr,
 	};
-	struct dst_entry *dst = ipv6_stub->ipv6_dst_lookup_flow(hop->dev_addr.net, NULL, &flow, NULL);
+	struct dst_entry *dst;
 
+	/* With ipv6.disable=1 there are no tables to look in. */
+	if (!ipv6_mod_enabled())
+		return ERR_PTR(-EAFNOSUPPORT);
+
+	dst = ip6_dst_lookup_flow(hop->dev_addr.net, NULL, &flow, NULL);
 	if (IS_ERR(dst))
 		return dst;
 

@@ -34,7 +34,7 @@ int cma_tcp_port_reserve(struct cma_id *id)
 		return err;
 
 	sock->sk->sk_ipv6only = src.sa.sa_family == AF_INET6 && READ_ONCE(id->afonly.value);
-	err = kernel_bind(sock, &src.sa, rdma_addr_size(&src.sa));
+	err = kernel_bind(sock, (struct sockaddr_unsized *)&src, rdma_addr_size(&src.sa));
 	if (err) {
 		sock_release(sock);
 		return err == -EADDRINUSE ? cma_blame(id, KCMA_REASON_TCP_PORT_HELD, err) : err;

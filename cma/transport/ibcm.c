@@ -12,7 +12,6 @@
 #include "transport/pace.h"
 
 #define CMA_PEER_RESPONSE_TIMEOUT	20	/* for our answers: about 4 s */
-#define CMA_MRA_SERVICE_TIMEOUT		24	/* about 69 s */
 #define CMA_MAX_QP_RETRIES		7
 
 /* Returns the length of a request's private data, or an error. */
@@ -36,7 +35,7 @@ int cma_ibcm_check_data(struct cma_id *id, const void *data, u8 len, u8 room)
 /* If the peer repeats its message before we have answered, ib_cm sends it an MRA. */
 void cma_ibcm_ask_for_time(struct cma_id *id)
 {
-	ib_send_cm_mra(id->lower, CMA_MRA_SERVICE_TIMEOUT | IB_CM_MRA_FLAG_DELAY, NULL, 0);
+	ib_prepare_cm_mra(id->lower);
 }
 
 /* Drawn when it is first needed, since many ids never connect. */

@@ -6,7 +6,6 @@
  *
  * iw_cm has one thread for all ids, and its disconnect and destroy wait for it.
  */
-#include <kcma/compat.h>
 #include <rdma/ib_cache.h>
 #include <rdma/iw_cm.h>
 
@@ -32,26 +31,29 @@ static bool cma_iwarp_gid_serves(const struct ib_gid_attr *attr, struct cma_id *
 			 bound == rdma_vlan_dev_real_dev(own));
 }
 
+static bool cma_iwarp_gid_is_own_mac(const struct ib_gid_attr *attr, struct cma_id *id)
+{
+	union ib_gid mac;
+
+	rdma_addr_get_sgid(cma_dev_addr(id), &mac);
+	return !memcmp(&attr->gid, &mac, sizeof(mac));
+}
+
 static const struct ib_gid_attr *cma_iwarp_find_gid(const struct cma_dev_port *port,
 						    struct cma_id *id, const union cma_addr *src)
 {
 	const struct ib_gid_attr *attr;
-	union ib_gid gid;
 
 	if (cma_dev_addr(id)->dev_type == ARPHRD_INFINIBAND)
 		return NULL;
 
-	if (!KCMA_IWARP_GID_HAS_NETDEV) {
-		/* The GID is the MAC address. */
-		rdma_addr_get_sgid(cma_dev_addr(id), &gid);
-		attr = rdma_find_gid_by_port(port->dev->ib, &gid, IB_GID_TYPE_IB, port->num, NULL);
-		return IS_ERR(attr) ? NULL : attr;
-	}
-
 	attr = rdma_get_gid_attr(port->dev->ib, port->num, 0);
 	if (IS_ERR(attr))
 		return NULL;
-	if (cma_iwarp_gid_serves(attr, id))
+
+	/* An older ib_core records no netdev, and the GID, a MAC address, is all there is. */
+	if (rcu_access_pointer(attr->ndev) ? cma_iwarp_gid_serves(attr, id) :
+					     cma_iwarp_gid_is_own_mac(attr, id))
 		return attr;
 	rdma_put_gid_attr(attr);
 	return NULL;

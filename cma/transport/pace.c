@@ -155,7 +155,7 @@ static void cma_pace_leave(struct cma_pace_ticket *ticket)
 	rcu_read_unlock();
 
 	if (last) {
-		del_timer_sync(&gate->timer);
+		timer_delete_sync(&gate->timer);
 		kfree_rcu(gate, rcu);
 	}
 	kfree(ticket);

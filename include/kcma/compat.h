@@ -20,8 +20,6 @@
 /* One commit reworked how ib_sa passes several paths, and changed both. */
 #define KCMA_SA_UNKNOWN_RECORD_FAILS	KCMA_HAVE_SA_UNSIGNED_COUNT
 
-#define KCMA_IWARP_GID_HAS_NETDEV	KCMA_HAVE_SYSCTL_SIZE
-
 #if KCMA_HAVE_SA_UNSIGNED_COUNT
 #define KCMA_SA_COUNT			unsigned int
 #else

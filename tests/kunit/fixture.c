@@ -95,4 +95,5 @@ void fixture_port_range(struct kunit *test, u16 low, u16 count)
 
 MODULE_DESCRIPTION("Unit tests of kcma");
 MODULE_LICENSE("GPL");
-MODULE_IMPORT_NS(EXPORTED_FOR_KUNIT_TESTING);
+/* MODULE_IMPORT_NS(), which takes a string on some kernels and a token on others. */
+MODULE_INFO(import_ns, "EXPORTED_FOR_KUNIT_TESTING");

@@ -86,7 +86,7 @@ static void teardown_race(struct kunit *test, int verdict)
 	probe_await_call(probe);
 
 	INIT_WORK_ONSTACK(&rival.work, teardown_rival_work);
-	queue_work(system_unbound_wq, &rival.work);
+	queue_work(system_dfl_wq, &rival.work);
 	while (list_empty(&probe->id->handler_mutex.wait_list) && !READ_ONCE(rival.returned) &&
 	       time_before(jiffies, end))
 		fsleep(1000);

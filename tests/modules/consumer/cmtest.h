@@ -35,6 +35,7 @@ enum {
 	ON_ALL = ON_IB_CM | ON_IWARP,
 	ON_SOFT = ON_ROCE | ON_IWARP,	/* for cases that need topology.sh */
 	OURS = BIT(3),		/* a deliberate difference from stock */
+	ON_GID_WITH_NETDEV = BIT(4),	/* iWARP, if ib_core records the GID's netdev */
 };
 
 struct cmtest_case {

@@ -258,6 +258,8 @@ static void find_transport(void)
 		transport = ON_IWARP;
 	else
 		transport = rdma_protocol_roce(id->device, id->port_num) ? ON_ROCE : ON_IB;
+	if (transport == ON_IWARP && rcu_access_pointer(id->route.addr.dev_addr.sgid_attr->ndev))
+		transport |= ON_GID_WITH_NETDEV;
 }
 
 static __printf(1, 2) void report_line(const char *fmt, ...)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Device removal and bond failover, as kernel consumers meet them. */
-#include <kcma/compat.h>
 #include "cmtest.h"
 #include "topology.h"
 
@@ -181,7 +180,7 @@ static void svcrdma_and_isert_listen_anew_inside_addr_change(void)
 }
 
 /* Where siw's GID is the MAC that it was made with, a bond with another has no device. */
-#define FOLLOWS_MAC (KCMA_IWARP_GID_HAS_NETDEV ? ON_SOFT : ON_ROCE)
+#define FOLLOWS_MAC (ON_ROCE | ON_GID_WITH_NETDEV)
 
 static const struct cmtest_case cases[] = {
 	CASE(removal_tells_each_id_once_and_waits_for_it, ON_SOFT),
