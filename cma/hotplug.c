@@ -4,6 +4,7 @@
 
 #include "common/listener.h"
 #include "core/event.h"
+#include "core/stock_trace.h"
 #include "hotplug.h"
 #include "transport/transports.h"
 
@@ -53,6 +54,7 @@ static int cma_add_device(struct ib_device *device)
 	u32 num;
 	int err;
 
+	trace_cm_add_one(device);
 	dev = kzalloc(struct_size(dev, ports, count), GFP_KERNEL);
 	if (!dev)
 		return -ENOMEM;
@@ -74,13 +76,27 @@ static int cma_add_device(struct ib_device *device)
 	return err;
 }
 
+/* A bind may have let go of the device since the id was listed, and even taken another. */
+static bool cma_is_still_on(struct cma_id *id, struct cma_dev *dev)
+{
+	lockdep_assert_held(&id->op_mutex);
+	return id->dev_port && id->dev_port->dev == dev;
+}
+
 static void cma_announce_removal(struct cma_id *id, struct cma_dev *dev)
 {
 	struct cma_report report = {};
 
 	cma_event_lock(id);
-	/* A bind may have let go of the device since, and even taken another. */
-	if (id->dev_port && id->dev_port->dev == dev)
+	/* nvme-rdma waits for its address event without a time-out, and ignores a removal. */
+	if (cma_is_still_on(id, dev) && id->state == CMA_ST_ADDR_QUERY &&
+	    (READ_ONCE(id->pending) & CMA_PENDING_OUTCOME)) {
+		cma_report_set(&report, CMA_IN_ADDR_ERROR, KCMA_REASON_DEVICE_REMOVED, -ENODEV);
+		cma_event_deliver(id, &report, CMA_FROM_ELSEWHERE);
+		report = (struct cma_report){};
+		cma_event_lock(id);
+	}
+	if (cma_is_still_on(id, dev))
 		cma_report_set(&report, CMA_IN_DEVICE_REMOVAL, KCMA_REASON_DEVICE_REMOVED, 0);
 	cma_event_deliver(id, &report, CMA_FROM_ELSEWHERE);
 }
@@ -94,6 +110,7 @@ static void cma_remove_device(struct ib_device *device, void *data)
 	struct cma_dev *dev = data;
 	struct cma_id *id;
 
+	trace_cm_remove_one(dev->ib);
 	cma_dev_close(dev);
 	while ((id = cma_dev_take_member(dev))) {
 		if (id->hidden)

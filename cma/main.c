@@ -8,20 +8,22 @@
 #include "configfs.h"
 #include "core/netns.h"
 #include "core/pending.h"
+#include "core/restrack.h"
 #include "diag/netlink.h"
 #include "diag/proc.h"
 #include "hotplug.h"
+#include "ibcm/gate.h"
 #include "layout_probe.h"
 #include "local/port_space.h"
 #include "local/watch.h"
 #include "transport/ib.h"
-#include "transport/pace.h"
 
 /* Each part may use those before it. The queues drain before the tables go. */
 static const struct cma_part {
 	int (*init)(void);
 	void (*exit)(void);
 } cma_parts[] __refconst = {
+	{ NULL, cma_restrack_exit },
 	{ cma_id_init, cma_id_exit },
 	{ cma_log_init, cma_log_exit },
 	{ cma_net_init, cma_net_exit },
@@ -29,7 +31,7 @@ static const struct cma_part {
 	{ cma_watch_init, cma_watch_exit },
 	{ cma_listen_table_init, cma_listen_table_exit },
 	{ cma_ib_init, cma_ib_exit },
-	{ cma_pace_init, cma_pace_exit },
+	{ cma_gate_init, cma_gate_exit },
 	{ cma_teardown_init, cma_teardown_exit },
 	{ cma_pending_init, cma_pending_exit },
 	{ cma_hotplug_init, cma_hotplug_exit },
@@ -52,7 +54,7 @@ static int __init cma_init(void)
 	unsigned int i;
 
 	for (i = 0; !err && i < ARRAY_SIZE(cma_parts); i++) {
-		err = cma_parts[i].init();
+		err = cma_parts[i].init ? cma_parts[i].init() : 0;
 		if (err)
 			cma_unwind(i);
 	}

@@ -5,7 +5,7 @@
 TORTURE := SUITE=torture KERNEL=debug DEVICE=rxe+vrnic+vhca CPUS=2 PARALLEL=1
 WITH_GCOV := COVERAGE=1 AFTER=$(CURDIR)/tests/lib/save-coverage.sh
 
-ON_RXE := abi current explain field iser kernel-api kunit multicast network nfs nvmeof pacing \
+ON_RXE := abi current explain field iser kernel-api kunit multicast network nfs nvmeof \
 	  peers programs pyverbs rds relisten reload shim srp timeouts tools
 comma := ,
 

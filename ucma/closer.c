@@ -69,8 +69,8 @@ void ucma_close_later(struct ucma_context *ctx, const struct ib_device *device)
 
 int __init ucma_closer_init(void)
 {
-	/* A per-CPU queue starts a second thread only when the first one sleeps. */
-	ucma_closer_wq = alloc_workqueue("rdma_ucm_close", WQ_PERCPU, 0);
+	/* Unbound, or a CPU that a real-time thread spins on would hold the removal up. */
+	ucma_closer_wq = alloc_workqueue("rdma_ucm_close", WQ_UNBOUND, 0);
 	return ucma_closer_wq ? 0 : -ENOMEM;
 }
 

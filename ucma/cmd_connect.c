@@ -22,7 +22,9 @@ int ucma_listen(struct ucma_call *call)
 	old = call->ctx->backlog;
 	if (!old)
 		WRITE_ONCE(call->ctx->backlog, backlog);
-	err = rdma_listen(call->ctx->cm_id, backlog);
+	/* iw_cm allocates by the backlog, so only the administrator raises its share. */
+	err = kcma_listen(call->ctx->cm_id, backlog, most == UCMA_DEFAULT_MAX_BACKLOG ?
+			  min(backlog, UCMA_STOCK_MAX_BACKLOG) : backlog);
 	if (err)
 		WRITE_ONCE(call->ctx->backlog, old);
 	return err;

@@ -24,9 +24,11 @@ int ucma_write_cm_event(struct ucma_call *call)
 	err = ucma_acquire(call, cmd->id, UCMA_RAISES_EVENT);
 	if (err)
 		return err;
+	if (!call->ctx->cookie)
+		return ucma_refuse(call, KCMA_REASON_WRONG_STATE, -EINVAL);
 
 	event = ucma_event_alloc(call->ctx, cmd->event, cmd->status, &cmd->arg, sizeof(cmd->arg),
-				 GFP_KERNEL);
+				 GFP_KERNEL_ACCOUNT);
 	if (!event)
 		return ucma_refuse(call, KCMA_REASON_NO_MEMORY, -ENOMEM);
 	ucma_queue_add(event);

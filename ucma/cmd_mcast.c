@@ -5,11 +5,10 @@
 /* Returns how many of the group's events were read. */
 static u32 ucma_leave(struct ucma_group *group)
 {
-	struct rdma_cm_id *cm_id = group->context->cm_id;
 	u32 reported;
 
-	if (cm_id)
-		kcma_leave_multicast(cm_id, group);
+	if (group->context->cm_id)
+		kcma_leave_multicast(group->membership);
 	reported = ucma_queue_drop_group(group);
 	ucma_group_free(group);
 	return reported;
@@ -38,10 +37,11 @@ static int ucma_join(struct ucma_call *call, u32 handle, void *addr, u8 join_sta
 	if (err)
 		return err;
 	group = ucma_group_alloc(call->ctx, cookie);
-	if (!group)
-		return ucma_refuse(call, KCMA_REASON_NO_MEMORY, -ENOMEM);
+	err = PTR_ERR_OR_ZERO(group);
+	if (err)
+		return ucma_refuse(call, ucma_context_alloc_reason(err), err);
 
-	err = rdma_join_multicast(call->ctx->cm_id, addr, join_state, group);
+	err = kcma_join_multicast(call->ctx->cm_id, addr, join_state, group, &group->membership);
 	if (err) {
 		ucma_group_free(group);
 		return err;
@@ -81,12 +81,13 @@ int ucma_join_mcast(struct ucma_call *call)
 int ucma_leave_mcast(struct ucma_call *call)
 {
 	const struct rdma_ucm_destroy_id *cmd = &call->body.destroy_id;
+	struct ucma_context *ctx = ucma_group_get_context(call->file, cmd->id);
 	struct ucma_group *group;
 	int err;
 
-	call->ctx = ucma_group_get_context(cmd->id);
-	if (!call->ctx)
-		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -ENOENT);
+	if (IS_ERR(ctx))
+		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, PTR_ERR(ctx));
+	call->ctx = ctx;
 	err = ucma_lock(call, call->file, UCMA_NEEDS_ID);
 	if (err)
 		return err;

@@ -68,13 +68,42 @@ static int ucma_set_path(struct ucma_call *call, struct ib_path_rec_data *record
 	return ucma_bad_argument(call);
 }
 
+/* The lock holds events back, so the client's leaving is either told here or queued. */
+static int ucma_set_cookie(struct ucma_context *ctx, u64 cookie)
+{
+	bool missed;
+
+	rdma_lock_handler(ctx->cm_id);
+	missed = !ctx->cookie && kcma_has_failed(ctx->cm_id);
+	ctx->cookie = cookie;
+	rdma_unlock_handler(ctx->cm_id);
+	return missed ? -ECONNRESET : 0;
+}
+
+static int ucma_set_own_option(struct ucma_call *call, const void *value)
+{
+	const struct rdma_ucm_set_option *cmd = &call->body.set_option;
+
+	if (cmd->optlen != (cmd->optname == KCMA_OPTION_UID ? sizeof(u64) : sizeof(u32)))
+		return ucma_bad_argument(call);
+	if (cmd->optname == KCMA_OPTION_UID)
+		return ucma_set_cookie(call->ctx, *(const u64 *)value);
+	if (cmd->optname == KCMA_OPTION_HANDLE)
+		return ucma_reply_u32(call, cmd->optval, call->ctx->handle);
+	return kcma_set_option(call->ctx->cm_id, cmd->optname, *(const u32 *)value);
+}
+
 static int ucma_apply_option(struct ucma_call *call, void *value)
 {
 	const struct rdma_ucm_set_option *cmd = &call->body.set_option;
 	bool is_path = cmd->level == RDMA_OPTION_IB && cmd->optname == RDMA_OPTION_IB_PATH;
-	int err = ucma_lock(call, call->file,
-			    is_path ? UCMA_NEEDS_DEVICE | UCMA_RAISES_EVENT : UCMA_NEEDS_ID);
+	unsigned int needs = is_path ? UCMA_NEEDS_DEVICE | UCMA_RAISES_EVENT : UCMA_NEEDS_ID;
+	int err;
 
+	/* A program needs the handle to ask why its device has gone. */
+	if (cmd->level == KCMA_OPTION_LEVEL && cmd->optname == KCMA_OPTION_HANDLE)
+		needs = UCMA_ANY_CONTEXT;
+	err = ucma_lock(call, call->file, needs);
 	if (err)
 		return err;
 	if (is_path)
@@ -83,9 +112,7 @@ static int ucma_apply_option(struct ucma_call *call, void *value)
 		return ucma_set_id_option(call, cmd->optname, value, cmd->optlen);
 	if (cmd->level != KCMA_OPTION_LEVEL)
 		return ucma_unknown_option(call);
-	if (cmd->optlen != sizeof(u32))
-		return ucma_bad_argument(call);
-	return kcma_set_option(call->ctx->cm_id, cmd->optname, *(u32 *)value);
+	return ucma_set_own_option(call, value);
 }
 
 int ucma_set_option(struct ucma_call *call)

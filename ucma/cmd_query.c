@@ -181,17 +181,21 @@ static int ucma_query_services(struct ucma_call *call)
 
 static int ucma_query_why(struct ucma_call *call)
 {
-	struct kcma_why why;
+	/* Nothing else takes an id from its context. */
+	struct kcma_why why = { .reason = KCMA_REASON_DEVICE_REMOVED };
 
 	if (call->out < sizeof(why))
 		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -ENOSPC);
-	kcma_why(call->ctx->cm_id, &why);
+	if (call->ctx->cm_id)
+		kcma_why(call->ctx->cm_id, &why);
 	return ucma_reply(call, call->body.query.response, &why, sizeof(why));
 }
 
 int ucma_query(struct ucma_call *call)
 {
-	int err = ucma_acquire(call, call->body.query.id, UCMA_NEEDS_ID);
+	bool asks_why = call->body.query.option == KCMA_QUERY_WHY;
+	int err = ucma_acquire(call, call->body.query.id,
+			       asks_why ? UCMA_ANY_CONTEXT : UCMA_NEEDS_ID);
 
 	if (err)
 		return err;

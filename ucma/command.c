@@ -84,26 +84,19 @@ static const struct ucma_command *ucma_parse(struct ucma_call *call, const char 
 		return ERR_PTR(-EINVAL);
 
 	size = command->old_size ? min(header.in, command->size) : command->size;
-	/* The table's sizes are those of the union's members, so no run-time check is needed. */
-	if (_copy_from_user(&call->body, buf + sizeof(header), size))
+	/* What an old body leaves out stays zero. */
+	if (copy_from_user(&call->body, buf + sizeof(header), size))
 		return ERR_PTR(-EFAULT);
-	if (size < command->size)
-		memset((void *)&call->body + size, 0, command->size - size);
 	call->out = header.out;
 	return command;
 }
 
 ssize_t ucma_command(struct file *filp, const char __user *buf, size_t len)
 {
-	/* Clearing the largest body would be a tenth of the smallest command's cost. */
-	struct ucma_call call __uninitialized;
+	struct ucma_call call = { .filp = filp, .file = filp->private_data };
 	const struct ucma_command *command;
 	int err;
 
-	call.filp = filp;
-	call.file = filp->private_data;
-	call.ctx = NULL;
-	call.locked = false;
 	command = ucma_parse(&call, buf, len);
 	if (IS_ERR(command))
 		return ucma_refuse(&call, KCMA_REASON_BAD_COMMAND, PTR_ERR(command));

@@ -54,7 +54,7 @@ void ucma_context_put(struct ucma_context *ctx)
 		kfree_rcu(ctx, rcu);
 }
 
-static int ucma_context_check(const struct ucma_context *ctx, const struct ucma_file *file)
+int ucma_context_check(const struct ucma_context *ctx, const struct ucma_file *file)
 {
 	/* Pairs with ucma_owner_adopt(). */
 	const struct ucma_file *owner = smp_load_acquire(&ctx->file);
@@ -139,6 +139,7 @@ u32 ucma_context_destroy(struct ucma_context *ctx)
 			ucma_context_retire(event->child, NULL);
 		}
 		kfree(event);
+		cond_resched();
 	}
 	return reported;
 }

@@ -1,23 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An event as it waits in a queue, and as user space gets it. */
 #include <kcma/compat.h>
-#include <linux/sched/mm.h>
 #include <linux/slab.h>
 
 #include "ucma.h"
 
-/*
- * Without @param, the caller fills in the @size bytes. The event is charged to
- * the cgroup that opened the file, whoever raises it.
- */
+/* Without @param, the caller fills in the @size bytes. */
 struct ucma_event *ucma_event_alloc(struct ucma_context *ctx, u32 type, u32 status,
 				    const void *param, size_t size, gfp_t gfp)
 {
-	struct mem_cgroup *memcg = set_active_memcg(ctx->file->memcg);
-	struct ucma_event *event;
+	struct ucma_event *event = kzalloc(struct_size(event, param, size), gfp);
 
-	event = kzalloc(struct_size(event, param, size), gfp | __GFP_ACCOUNT);
-	set_active_memcg(memcg);
 	if (!event)
 		return NULL;
 

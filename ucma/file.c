@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The file operations of /dev/infiniband/rdma_cm. */
-#include <linux/memcontrol.h>
 #include <linux/module.h>
 #include <linux/poll.h>
 #include <linux/slab.h>
 #include <rdma/ib.h>
 
 #include "command.h"
-
-/* Few enough that ib_mad's lists, which each destroy searches, stay short. */
-#define UCMA_HANG_UP_BATCH 32
 
 static int ucma_open(struct inode *inode, struct file *filp)
 {
@@ -27,25 +23,8 @@ static int ucma_open(struct inode *inode, struct file *filp)
 	INIT_LIST_HEAD(&file->events);
 	INIT_LIST_HEAD(&file->contexts);
 	init_waitqueue_head(&file->readers);
-	file->memcg = get_mem_cgroup_from_mm(current->mm);
 	filp->private_data = file;
 	return stream_open(inode, filp);
-}
-
-static void ucma_hang_up_batch(struct ucma_file *file, struct ucma_context *ctx)
-{
-	unsigned int left = UCMA_HANG_UP_BATCH;
-
-	list_for_each_entry_from(ctx, &file->contexts, link) {
-		if (!left--)
-			break;
-		/* Only a closer can have it, and that is ending the id already. */
-		if (!mutex_trylock(&ctx->mutex))
-			continue;
-		if (ctx->cm_id)
-			kcma_hang_up(ctx->cm_id);
-		mutex_unlock(&ctx->mutex);
-	}
 }
 
 /* Only commands and reads change the list of contexts, and none can be running. */
@@ -53,16 +32,12 @@ static int ucma_release(struct inode *inode, struct file *filp)
 {
 	struct ucma_file *file = filp->private_data;
 	struct ucma_context *ctx, *next;
-	unsigned int count = 0;
 
 	list_for_each_entry_safe(ctx, next, &file->contexts, link) {
-		if (count++ % UCMA_HANG_UP_BATCH == 0)
-			ucma_hang_up_batch(file, ctx);
 		mutex_lock(&ctx->mutex);
 		ucma_context_destroy(ctx);
 		cond_resched();
 	}
-	mem_cgroup_put(file->memcg);
 	ucma_user_put(file->user);
 	kfree(file);
 	return 0;

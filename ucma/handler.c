@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The event handler of every id: it turns rdma_cm's events into queued ones.
- * Only a request can be refused, since its sender will try again. Any other
- * event has no second chance, so its small allocation is not allowed to fail.
+ * Only a request can be refused, since its sender hears of that or tries again.
+ * Any other event has no second chance, so its small allocation is not allowed to
+ * fail. No cgroup is charged: its penalty would be served by ib_cm's shared worker.
  */
-#include <linux/sched/mm.h>
 #include <linux/slab.h>
 #include <rdma/ib_marshall.h>
 
@@ -80,7 +80,7 @@ static struct ucma_event *ucma_event_from(struct ucma_context *ctx, struct rdma_
 	return queued;
 }
 
-/* -ENOMEM makes ib_cm drop the request without an answer. */
+/* -ENOMEM makes ib_cm drop a REQ without an answer. A SIDR_REQ is rejected. */
 static int ucma_drop_request(struct rdma_cm_id *cm_id, enum kcma_reason reason)
 {
 	kcma_record_failure(cm_id, KCMA_STEP_REQUEST, reason, -ENOMEM);
@@ -93,7 +93,6 @@ static int ucma_handle_request(struct ucma_context *listener, struct rdma_cm_id 
 {
 	struct ucma_context *child;
 	struct ucma_event *queued;
-	struct mem_cgroup *memcg;
 
 	if (atomic_read(&listener->unread_requests) >= READ_ONCE(listener->backlog))
 		return ucma_drop_request(cm_id, KCMA_REASON_BACKLOG_FULL);
@@ -104,9 +103,7 @@ static int ucma_handle_request(struct ucma_context *listener, struct rdma_cm_id 
 	if (!queued)
 		return ucma_drop_request(cm_id, KCMA_REASON_NO_MEMORY);
 
-	memcg = set_active_memcg(listener->file->memcg);
 	child = ucma_context_alloc(listener->user, 0);
-	set_active_memcg(memcg);
 	if (IS_ERR(child)) {
 		kfree(queued);
 		return ucma_drop_request(cm_id, ucma_context_alloc_reason(PTR_ERR(child)));

@@ -10,7 +10,7 @@
 
 #include "ucma.h"
 
-unsigned int ucma_max_backlog = 1024;
+unsigned int ucma_max_backlog = UCMA_DEFAULT_MAX_BACKLOG;
 unsigned int ucma_max_ids_per_user = 262144;
 unsigned int ucma_max_events_per_file = 1048576;
 

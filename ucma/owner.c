@@ -8,6 +8,7 @@ void ucma_owner_adopt_locked(struct ucma_file *file, struct ucma_context *ctx)
 {
 	lockdep_assert_held(&file->lock);
 	list_add_tail(&ctx->link, &file->contexts);
+	ctx->last_read = file->reads;
 	/* Pairs with ucma_context_get(): the context is complete before it is usable. */
 	smp_store_release(&ctx->file, file);
 }
@@ -21,16 +22,24 @@ void ucma_owner_adopt(struct ucma_file *file, struct ucma_context *ctx)
 }
 EXPORT_SYMBOL_IF_KUNIT(ucma_owner_adopt);
 
-/* Takes the context and its events off its file, and returns how many were read. */
-static u32 ucma_owner_detach(struct ucma_context *ctx)
+/*
+ * Takes the context off its file and its events into @events, and returns how many
+ * were read. There may be a million, so the lock can be dropped on the way. The newest
+ * go first: a reader that gets in then finds the rest in their order.
+ */
+static u32 ucma_owner_detach(struct ucma_context *ctx, struct list_head *events)
 {
 	struct ucma_file *file = ctx->file;
 	struct ucma_event *event;
 
 	lockdep_assert_held(&ctx->mutex);
 	spin_lock(&file->lock);
-	list_for_each_entry(event, &ctx->events, context_link)
+	while (!list_empty(&ctx->events)) {
+		event = list_last_entry(&ctx->events, struct ucma_event, context_link);
 		ucma_queue_unlink(file, event);
+		list_move(&event->context_link, events);
+		cond_resched_lock(&file->lock);
+	}
 	list_del(&ctx->link);
 	spin_unlock(&file->lock);
 	return ctx->events_reported;
@@ -41,8 +50,7 @@ void ucma_owner_evict(struct ucma_context *ctx, struct list_head *events)
 {
 	if (!ctx->file)
 		return;
-	ucma_owner_detach(ctx);
-	list_splice_init(&ctx->events, events);
+	ucma_owner_detach(ctx, events);
 	WRITE_ONCE(ctx->file, NULL);
 }
 EXPORT_SYMBOL_IF_KUNIT(ucma_owner_evict);
@@ -50,16 +58,20 @@ EXPORT_SYMBOL_IF_KUNIT(ucma_owner_evict);
 /* The caller holds the handler lock, so no event can slip in between. */
 u32 ucma_owner_move(struct ucma_context *ctx, struct ucma_file *to)
 {
-	u32 reported = ucma_owner_detach(ctx);
-	bool has_events = !list_empty(&ctx->events);
-	struct ucma_event *event;
+	LIST_HEAD(events);
+	u32 reported = ucma_owner_detach(ctx, &events);
+	bool has_events = !list_empty(&events);
+	struct ucma_event *event, *next;
 
 	if (ctx->cm_id)
 		kcma_assert_handler_locked(ctx->cm_id);
 	spin_lock(&to->lock);
-	list_for_each_entry(event, &ctx->events, context_link)
-		ucma_queue_link(to, event);
 	ucma_owner_adopt_locked(to, ctx);
+	list_for_each_entry_safe(event, next, &events, context_link) {
+		ucma_queue_link(to, event);
+		list_move_tail(&event->context_link, &ctx->events);
+		cond_resched_lock(&to->lock);
+	}
 	spin_unlock(&to->lock);
 
 	if (has_events)

@@ -46,6 +46,8 @@ void ucma_queue_add(struct ucma_event *event)
 	spin_lock(&file->lock);
 	ucma_queue_link(file, event);
 	list_add_tail(&event->context_link, &ctx->events);
+	if (event->group)
+		list_add_tail(&event->group_link, &event->group->events);
 	if (event->child)
 		atomic_inc(&ctx->unread_requests);
 	spin_unlock(&file->lock);
@@ -59,8 +61,11 @@ void ucma_queue_consume(struct ucma_file *file, struct ucma_event *event)
 	ucma_queue_unlink(file, event);
 	list_del(&event->context_link);
 	event->context->events_reported++;
-	if (event->group)
+	event->context->last_read = ++file->reads;
+	if (event->group) {
+		list_del(&event->group_link);
 		event->group->events_reported++;
+	}
 	if (event->child) {
 		atomic_dec(&event->context->unread_requests);
 		ucma_owner_adopt_locked(file, event->child);
@@ -77,9 +82,7 @@ u32 ucma_queue_drop_group(struct ucma_group *group)
 
 	lockdep_assert_held(&ctx->mutex);
 	spin_lock(&ctx->file->lock);
-	list_for_each_entry_safe(event, next, &ctx->events, context_link) {
-		if (event->group != group)
-			continue;
+	list_for_each_entry_safe(event, next, &group->events, group_link) {
 		ucma_queue_unlink(ctx->file, event);
 		list_del(&event->context_link);
 		kfree(event);

@@ -17,10 +17,10 @@ struct ucma_file {
 	spinlock_t lock;		/* the lists and counts here and in its contexts */
 	struct list_head events;
 	unsigned int event_count;
+	u32 reads;			/* events read so far; wraps */
 	struct list_head contexts;
 	wait_queue_head_t readers;
 	struct ucma_user *user;
-	struct mem_cgroup *memcg;
 };
 
 /* An id as user space knows it. */
@@ -46,6 +46,7 @@ struct ucma_context {
 	};
 	struct list_head events;
 	u32 events_reported;
+	u32 last_read;			/* the file's @reads after its latest event */
 	u32 backlog;
 	atomic_t unread_requests;
 };
@@ -54,6 +55,8 @@ struct ucma_context {
 struct ucma_group {
 	struct hlist_node link;
 	struct ucma_context *context;
+	struct cma_group *membership;	/* gone with the context's id */
+	struct list_head events;	/* unread, under the file's lock */
 	u64 cookie;
 	u32 handle;
 	u32 events_reported;
@@ -63,6 +66,7 @@ struct ucma_group {
 struct ucma_event {
 	struct list_head file_link;
 	struct list_head context_link;
+	struct list_head group_link;
 	struct ucma_context *context;	/* for a request, the listener */
 	struct ucma_context *child;	/* a request owns it until it is read */
 	struct ucma_group *group;
@@ -74,6 +78,10 @@ struct ucma_event {
 	u32 param_size;
 	u8 param[] __aligned(8);
 };
+
+/* Requests wait for user space in our queue, whose cost does not grow with its length. */
+#define UCMA_DEFAULT_MAX_BACKLOG	16384
+#define UCMA_STOCK_MAX_BACKLOG		1024U
 
 extern const struct file_operations ucma_file_ops;
 extern unsigned int ucma_max_backlog;
@@ -110,6 +118,7 @@ u32 ucma_owner_move(struct ucma_context *ctx, struct ucma_file *to);
 struct ucma_context *ucma_context_alloc(struct ucma_user *user, u64 cookie);
 enum kcma_reason ucma_context_alloc_reason(int err);
 void ucma_context_set_id(struct ucma_context *ctx, struct rdma_cm_id *cm_id);
+int ucma_context_check(const struct ucma_context *ctx, const struct ucma_file *file);
 struct ucma_context *ucma_context_get(struct ucma_file *file, u32 handle);
 void ucma_context_put(struct ucma_context *ctx);
 int ucma_context_lock(struct ucma_context *ctx, struct ucma_file *file);
@@ -118,7 +127,7 @@ u32 ucma_context_destroy(struct ucma_context *ctx);
 
 /* group.c */
 struct ucma_group *ucma_group_alloc(struct ucma_context *ctx, u64 cookie);
-struct ucma_context *ucma_group_get_context(u32 handle);
+struct ucma_context *ucma_group_get_context(struct ucma_file *file, u32 handle);
 struct ucma_group *ucma_group_find(struct ucma_context *ctx, u32 handle);
 void ucma_group_free(struct ucma_group *group);
 

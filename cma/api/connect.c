@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The consumer's side of making and ending a connection, on any protocol. */
-#include <kcma/ucm.h>
-
 #include "common/qp.h"
 #include "core/op.h"
 #include "local/device.h"
@@ -18,12 +16,11 @@ static void cma_take_params(struct cma_id *id, const struct rdma_conn_param *par
 		id->ece = *ece;
 }
 
-static void cma_await_peer(struct cma_id *id)
+/* Follows the change of state, which ends the previous wait. 0 sets no deadline. */
+static void cma_await_peer(struct cma_id *id, u32 timeout_ms)
 {
-	u32 timeout_ms = cma_id_connect_timeout_ms(id);
-
-	if (timeout_ms && cma_protocol(id)->can_give_up)
-		cma_id_set_deadline(id, timeout_ms);
+	if (cma_protocol(id)->await_answer)
+		cma_protocol(id)->await_answer(id, timeout_ms);
 }
 
 /* The handler_mutex holds back any answer until the state is right for it. */
@@ -41,7 +38,7 @@ static int cma_connect(struct cma_id *id, const struct rdma_conn_param *param,
 	}
 	if (!err) {
 		cma_id_apply(id, CMA_IN_CONNECT);
-		cma_await_peer(id);
+		cma_await_peer(id, cma_id_connect_timeout_ms(id));
 	}
 	return cma_op_end(id, KCMA_STEP_CONNECT, err);
 }
@@ -128,6 +125,9 @@ static int cma_accept(struct cma_id *id, const struct rdma_conn_param *param,
 	err = id->lower ? cma_protocol(id)->accept(id, param) : -EINVAL;
 	if (!err) {
 		cma_id_apply(id, input);
+		/* Not the sysctl: a stock client has a lost REP repeated only after 4 s. */
+		if (id->state == CMA_ST_REPLY_SENT && id->connect_timeout_ms)
+			cma_await_peer(id, id->connect_timeout_ms);
 		return 0;
 	}
 
@@ -223,34 +223,11 @@ int rdma_disconnect(struct rdma_cm_id *cm_id)
 
 	if (!err && id->state == CMA_ST_ESTABLISHED && !cma_id_is_datagram(id)) {
 		cma_id_apply(id, CMA_IN_DISCONNECT);
-		cma_await_peer(id);
+		cma_await_peer(id, cma_id_connect_timeout_ms(id));
 	}
 	return cma_op_end(id, KCMA_STEP_DISCONNECT, err);
 }
 EXPORT_SYMBOL(rdma_disconnect);
-
-/**
- * kcma_hang_up - start the disconnect that destroying an id would cause
- * @cm_id: an id, in any state, that only the caller can destroy
- *
- * A destroy waits until its DREQ has left. Hanging up several ids first lets
- * their DREQs travel together, so this does not sleep: an id that is busy is
- * left to its destroy.
- *
- * Context: Process context.
- */
-void kcma_hang_up(struct rdma_cm_id *cm_id)
-{
-	struct cma_id *id = to_cma_id(cm_id);
-
-	if (!mutex_trylock(&id->op_mutex))
-		return;
-	if (id->state == CMA_ST_ESTABLISHED && cma_protocol(id)->hang_up &&
-	    cma_protocol(id)->hang_up(id))
-		cma_id_apply(id, CMA_IN_DISCONNECT);
-	mutex_unlock(&id->op_mutex);
-}
-EXPORT_SYMBOL_GPL(kcma_hang_up);
 
 /**
  * rdma_notify - pass on an event of the id's QP

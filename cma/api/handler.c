@@ -65,3 +65,19 @@ void kcma_assert_handler_locked(struct rdma_cm_id *cm_id)
 }
 EXPORT_SYMBOL_GPL(kcma_assert_handler_locked);
 #endif
+
+/**
+ * kcma_has_failed - ask whether a request or connect has ended without a connection
+ * @cm_id: the id
+ *
+ * Context: With the handler lock held, so that the answer stays true.
+ * Return: whether it has.
+ */
+bool kcma_has_failed(struct rdma_cm_id *cm_id)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	lockdep_assert_held(&id->handler_mutex);
+	return READ_ONCE(id->state) == CMA_ST_FAILED;
+}
+EXPORT_SYMBOL_GPL(kcma_has_failed);

@@ -59,7 +59,8 @@ static void cma_group_prepare(struct cma_id *id, struct cma_notice *notice,
 	cma_report_outcome(id, report, err, CMA_IN_JOINED, CMA_IN_JOIN_ERROR);
 }
 
-static int cma_join(struct cma_id *id, const struct sockaddr *addr, u8 join_state, void *context)
+static int cma_join(struct cma_id *id, const struct sockaddr *addr, u8 join_state, void *context,
+		    struct cma_group **joined)
 {
 	struct cma_group *group;
 	int err = cma_op_check(id, CMA_IN_JOIN);
@@ -86,12 +87,35 @@ static int cma_join(struct cma_id *id, const struct sockaddr *addr, u8 join_stat
 		err = cma_blame(id, KCMA_REASON_BAD_ARGUMENT, -EINVAL);
 	else
 		err = cma_transport(id)->join(id, group);
-	if (err)
+	if (err) {
 		kfree(group);
-	else
-		hlist_add_head(&group->link, &id->groups);
-	return err;
+		return err;
+	}
+	hlist_add_head(&group->link, &id->groups);
+	*joined = group;
+	return 0;
 }
+
+/**
+ * kcma_join_multicast - rdma_join_multicast() that names the membership
+ * @cm_id: the id
+ * @addr: the group
+ * @join_state: as for rdma_join_multicast()
+ * @context: likewise
+ * @group: set to what kcma_leave_multicast() takes; valid until then or the id's end
+ *
+ * Context: Process context, the id's handler included.
+ * Return: as rdma_join_multicast().
+ */
+int kcma_join_multicast(struct rdma_cm_id *cm_id, struct sockaddr *addr, u8 join_state,
+			void *context, struct cma_group **group)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+
+	cma_op_begin(id);
+	return cma_op_end(id, KCMA_STEP_JOIN, cma_join(id, addr, join_state, context, group));
+}
+EXPORT_SYMBOL_GPL(kcma_join_multicast);
 
 /**
  * rdma_join_multicast - join a multicast group
@@ -106,10 +130,9 @@ static int cma_join(struct cma_id *id, const struct sockaddr *addr, u8 join_stat
 int rdma_join_multicast(struct rdma_cm_id *cm_id, struct sockaddr *addr, u8 join_state,
 			void *context)
 {
-	struct cma_id *id = to_cma_id(cm_id);
+	struct cma_group *group;
 
-	cma_op_begin(id);
-	return cma_op_end(id, KCMA_STEP_JOIN, cma_join(id, addr, join_state, context));
+	return kcma_join_multicast(cm_id, addr, join_state, context, &group);
 }
 EXPORT_SYMBOL(rdma_join_multicast);
 
@@ -119,14 +142,24 @@ static bool cma_group_has_addr(const struct cma_group *group, const struct socka
 	       !memcmp(&group->addr, addr, rdma_addr_size(addr));
 }
 
-/* Leaves the newest group that has @addr or, if that is NULL, @context. */
-static void cma_leave(struct cma_id *id, const struct sockaddr *addr, void *context)
+/**
+ * rdma_leave_multicast - leave a multicast group
+ * @cm_id: the id
+ * @addr: the group; of two joins, the newer is left
+ *
+ * No event for the group follows.
+ *
+ * Context: Process context, the id's handler included. Waits for a handler that
+ * another task is running for this group.
+ */
+void rdma_leave_multicast(struct rdma_cm_id *cm_id, struct sockaddr *addr)
 {
+	struct cma_id *id = to_cma_id(cm_id);
 	struct cma_group *group, *found = NULL;
 
 	mutex_lock(&id->op_mutex);
 	hlist_for_each_entry(group, &id->groups, link) {
-		if (addr ? !cma_group_has_addr(group, addr) : group->context != context)
+		if (!cma_group_has_addr(group, addr))
 			continue;
 		hlist_del(&group->link);
 		found = group;
@@ -137,35 +170,23 @@ static void cma_leave(struct cma_id *id, const struct sockaddr *addr, void *cont
 	if (found)
 		cma_group_destroy(id, found);
 }
-
-/**
- * rdma_leave_multicast - leave a multicast group
- * @cm_id: the id
- * @addr: the group; of two joins, the newer is left
- *
- * No event for the group follows.
- *
- * Context: Process context. Takes the handler lock, so not from the id's
- * handler.
- */
-void rdma_leave_multicast(struct rdma_cm_id *cm_id, struct sockaddr *addr)
-{
-	cma_leave(to_cma_id(cm_id), addr, NULL);
-}
 EXPORT_SYMBOL(rdma_leave_multicast);
 
 /**
- * kcma_leave_multicast - leave the group that was joined with a given context
- * @cm_id: the id
- * @context: as given to rdma_join_multicast()
+ * kcma_leave_multicast - end one membership
+ * @group: from kcma_join_multicast()
  *
  * Unlike an address, this tells two joins of the same group apart.
  *
- * Context: Process context. Takes the handler lock, so not from the id's
- * handler.
+ * Context: As rdma_leave_multicast().
  */
-void kcma_leave_multicast(struct rdma_cm_id *cm_id, void *context)
+void kcma_leave_multicast(struct cma_group *group)
 {
-	cma_leave(to_cma_id(cm_id), NULL, context);
+	struct cma_id *id = group->id;
+
+	mutex_lock(&id->op_mutex);
+	hlist_del(&group->link);
+	mutex_unlock(&id->op_mutex);
+	cma_group_destroy(id, group);
 }
 EXPORT_SYMBOL_GPL(kcma_leave_multicast);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Setting an id's options. */
 #include <kcma/cm.h>
+#include <kcma/compat.h>
 
 #include "core/op.h"
+#include "local/device.h"
 
 #define CMA_MAX_RNR_TIMER 31
 
@@ -67,41 +69,77 @@ int rdma_set_min_rnr_timer(struct rdma_cm_id *cm_id, u8 min_rnr_timer)
 }
 EXPORT_SYMBOL(rdma_set_min_rnr_timer);
 
+/* An id without a device is refused only if every device that it could get is iWARP. */
+static bool cma_may_set_timing(struct cma_id *id)
+{
+	bool any = false, usable = false;
+	struct cma_dev_port *port;
+	unsigned long index;
+	struct cma_dev *dev;
+
+	if (id->dev_port)
+		return cma_protocol(id)->await_answer;
+
+	rcu_read_lock();
+	xa_for_each(&cma_devices, index, dev) {
+		cma_dev_for_each_port(dev, port) {
+			any = true;
+			usable |= !!port->transport->protocol->await_answer;
+		}
+		if (usable)
+			break;
+	}
+	rcu_read_unlock();
+	return usable || !any;
+}
+
+static int cma_set_timing(struct cma_id *id, enum kcma_option option, u32 value)
+{
+	bool is_timeout = option == KCMA_OPTION_CONNECT_TIMEOUT_MS;
+
+	if (!is_timeout && option != KCMA_OPTION_CONNECT_RETRIES)
+		return cma_blame(id, KCMA_REASON_NOT_SUPPORTED, -ENOSYS);
+	if (value > (is_timeout ? KCMA_MAX_CONNECT_TIMEOUT_MS : KCMA_MAX_CONNECT_RETRIES))
+		return cma_blame(id, KCMA_REASON_BAD_ARGUMENT, -EINVAL);
+	if (!cma_may_set_timing(id))
+		return cma_blame(id, KCMA_REASON_NOT_SUPPORTED, -EOPNOTSUPP);
+	if (!(is_timeout ? cma_state_has_wait_ahead(id->state) :
+			   cma_state_may_yet_connect(id->state)))
+		return cma_blame(id, KCMA_REASON_WRONG_STATE, -EALREADY);
+
+	if (is_timeout) {
+		WRITE_ONCE(id->connect_timeout_ms, value);
+		WRITE_ONCE(id->connect_timeout_set, true);
+	} else {
+		id->connect_retries = (struct cma_u8_option){ .value = value, .set = true };
+	}
+	return 0;
+}
+
 /**
  * kcma_set_option - override a net.rdma_cm sysctl for one id
- * @cm_id: the id, in any state
+ * @cm_id: the id
  * @option: which
- * @value: used from the next connect or disconnect on
+ * @value: used from the next connect on. The time-out also bounds an accept and a
+ *	disconnect, and a listener's requests inherit it.
  *
  * Context: Process context, the id's handler included.
- * Return: 0, -EINVAL for a value out of range, or -ENOSYS for an unknown option.
+ * Return: 0, -EINVAL for a value out of range, -ENOSYS for an unknown option,
+ * -EALREADY if it comes too late, or -EOPNOTSUPP on iWARP.
  */
 int kcma_set_option(struct rdma_cm_id *cm_id, enum kcma_option option, u32 value)
 {
 	struct cma_id *id = to_cma_id(cm_id);
-	int err = 0;
-
-	if (option == KCMA_OPTION_CONNECT_RETRIES)
-		return cma_set_u8(id, &id->connect_retries, value,
-				  value <= KCMA_MAX_CONNECT_RETRIES);
 
 	cma_op_begin(id);
-	if (option != KCMA_OPTION_CONNECT_TIMEOUT_MS) {
-		err = cma_blame(id, KCMA_REASON_NOT_SUPPORTED, -ENOSYS);
-	} else if (value > KCMA_MAX_CONNECT_TIMEOUT_MS) {
-		err = cma_blame(id, KCMA_REASON_BAD_ARGUMENT, -EINVAL);
-	} else {
-		id->connect_timeout_ms = value;
-		id->connect_timeout_set = true;
-	}
-	return cma_op_end(id, KCMA_STEP_OPTION, err);
+	return cma_op_end(id, KCMA_STEP_OPTION, cma_set_timing(id, option, value));
 }
 EXPORT_SYMBOL_GPL(kcma_set_option);
 
-static int cma_refuse_option(struct cma_id *id)
+static int cma_refuse_option(struct cma_id *id, int err)
 {
-	cma_failure_record(id, KCMA_STEP_OPTION, KCMA_REASON_WRONG_STATE, -EINVAL);
-	return -EINVAL;
+	cma_failure_record(id, KCMA_STEP_OPTION, KCMA_REASON_WRONG_STATE, err);
+	return err;
 }
 
 /**
@@ -124,7 +162,7 @@ int rdma_set_reuseaddr(struct rdma_cm_id *cm_id, int reuse)
 	if (allowed)
 		WRITE_ONCE(id->reuseaddr, reuse);
 	spin_unlock_irqrestore(&id->lock, flags);
-	return allowed ? 0 : cma_refuse_option(id);
+	return allowed ? 0 : cma_refuse_option(id, -EINVAL);
 }
 EXPORT_SYMBOL(rdma_set_reuseaddr);
 
@@ -149,6 +187,39 @@ int rdma_set_afonly(struct rdma_cm_id *cm_id, int afonly)
 		id->afonly.set = true;
 	}
 	spin_unlock_irqrestore(&id->lock, flags);
-	return allowed ? 0 : cma_refuse_option(id);
+	return allowed ? 0 : cma_refuse_option(id, -EINVAL);
 }
 EXPORT_SYMBOL(rdma_set_afonly);
+
+#if KCMA_HAVE_RESTRICT_NODE_TYPE
+/**
+ * rdma_restrict_node_type - confine an id to one kind of device
+ * @cm_id: an idle id
+ * @node_type: RDMA_NODE_IB_CA for InfiniBand and RoCE, RDMA_NODE_RNIC for iWARP,
+ *	or 0 for any
+ *
+ * It narrows the choice of a device for an IP address, and a wildcard's devices.
+ *
+ * Context: Any.
+ * Return: 0, -EINVAL for another type, or -EALREADY if the id is not idle.
+ */
+int rdma_restrict_node_type(struct rdma_cm_id *cm_id, u8 node_type)
+{
+	struct cma_id *id = to_cma_id(cm_id);
+	unsigned long flags;
+	bool allowed;
+
+	if (node_type && node_type != RDMA_NODE_IB_CA && node_type != RDMA_NODE_RNIC) {
+		cma_failure_record(id, KCMA_STEP_OPTION, KCMA_REASON_BAD_ARGUMENT, -EINVAL);
+		return -EINVAL;
+	}
+
+	spin_lock_irqsave(&id->lock, flags);
+	allowed = id->state == CMA_ST_IDLE;
+	if (allowed)
+		WRITE_ONCE(id->only_node_type, node_type);
+	spin_unlock_irqrestore(&id->lock, flags);
+	return allowed ? 0 : cma_refuse_option(id, -EALREADY);
+}
+EXPORT_SYMBOL(rdma_restrict_node_type);
+#endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Looking up who offers a service, by its ID or its name. */
+#include <kcma/compat.h>
 #include <kcma/ucm.h>
 
 #include "core/op.h"
@@ -7,16 +8,12 @@
 
 static int cma_resolve_service(struct cma_id *id, const struct kcma_ib_service *service)
 {
-	int err;
+	int err = cma_op_check(id, CMA_IN_RESOLVE_SERVICE);
 
-	if (!service->flags || service->reserved ||
-	    (service->flags & ~(KCMA_IB_SERVICE_BY_ID | KCMA_IB_SERVICE_BY_NAME)))
-		return cma_blame(id, KCMA_REASON_BAD_ARGUMENT, -EINVAL);
-	err = cma_op_check(id, CMA_IN_RESOLVE_SERVICE);
 	if (err)
 		return err;
 	if (!id->dev_port)
-		return cma_blame(id, KCMA_REASON_NO_RDMA_DEVICE, -ENODEV);
+		return cma_blame(id, KCMA_REASON_WRONG_STATE, -EINVAL);
 	if (!cma_transport(id)->resolve_service)
 		return cma_blame(id, KCMA_REASON_NOT_SUPPORTED, -EOPNOTSUPP);
 
@@ -29,7 +26,9 @@ static int cma_resolve_service(struct cma_id *id, const struct kcma_ib_service *
 /**
  * kcma_resolve_service - ask the subnet administrator who offers a service
  * @cm_id: an id bound to an InfiniBand port
- * @service: its ID, its name, or both
+ * @service: its ID, its name, both, or neither for every record
+ *
+ * The first record found becomes the destination, whose route can then be resolved.
  *
  * Context: Process context, the id's handler included.
  * Return: an errno, or 0 if an ADDRINFO_RESOLVED or ADDRINFO_ERROR event follows.
@@ -42,6 +41,27 @@ int kcma_resolve_service(struct rdma_cm_id *cm_id, const struct kcma_ib_service 
 	return cma_op_end(id, KCMA_STEP_RESOLVE_SERVICE, cma_resolve_service(id, service));
 }
 EXPORT_SYMBOL_GPL(kcma_resolve_service);
+
+#if KCMA_HAVE_RESOLVE_IB_SERVICE
+static_assert(sizeof(struct rdma_ucm_ib_service) == sizeof(struct kcma_ib_service));
+static_assert(sizeof(struct sa_service_rec) == sizeof(struct kcma_service_rec));
+
+/**
+ * rdma_resolve_ib_service - kcma_resolve_service() under the kernel's own name
+ * @cm_id: an id bound to an InfiniBand port
+ * @ibs: the service
+ *
+ * The records are left in @cm_id->route.
+ *
+ * Context: Process context, the id's handler included.
+ * Return: an errno, or 0 if an ADDRINFO_RESOLVED or ADDRINFO_ERROR event follows.
+ */
+int rdma_resolve_ib_service(struct rdma_cm_id *cm_id, struct rdma_ucm_ib_service *ibs)
+{
+	return kcma_resolve_service(cm_id, (const struct kcma_ib_service *)ibs);
+}
+EXPORT_SYMBOL(rdma_resolve_ib_service);
+#endif
 
 /**
  * kcma_read_services - fetch what kcma_resolve_service() last found

@@ -8,9 +8,9 @@
 #include "core/restrack.h"
 
 static struct cma_id *cma_create(struct net *net, rdma_cm_event_handler handler, void *context,
-				 enum rdma_ucm_port_space ps, enum ib_qp_type qp_type, bool user)
+				 enum rdma_ucm_port_space ps, enum ib_qp_type qp_type, gfp_t gfp)
 {
-	struct cma_id *id = cma_id_alloc(net, ps, qp_type, user);
+	struct cma_id *id = cma_id_alloc(net, ps, qp_type, gfp);
 
 	if (!id)
 		return NULL;
@@ -22,15 +22,20 @@ static struct cma_id *cma_create(struct net *net, rdma_cm_event_handler handler,
 	return id;
 }
 
-/* The new id has @parent's handler, context, namespace and owner, and is unpublished. */
+/*
+ * The new id has @parent's handler, context, namespace, owner and time-out, and is
+ * unpublished. No cgroup pays for it: a peer must not be able to make one reclaim.
+ */
 struct cma_id *cma_create_from(struct cma_id *parent, enum rdma_ucm_port_space ps,
 			       enum ib_qp_type qp_type)
 {
 	struct cma_id *id = cma_create(cma_id_net(parent), parent->pub.event_handler,
-				       parent->pub.context, ps, qp_type, parent->res.user);
+				       parent->pub.context, ps, qp_type, GFP_KERNEL);
 
 	if (id) {
 		id->uid = parent->uid;
+		id->connect_timeout_ms = READ_ONCE(parent->connect_timeout_ms);
+		id->connect_timeout_set = READ_ONCE(parent->connect_timeout_set);
 		cma_restrack_inherit(id, parent);
 	}
 	return id;
@@ -48,15 +53,19 @@ static struct rdma_cm_id *cma_create_for(const char *module_name, struct net *ne
 					 rdma_cm_event_handler handler, void *context,
 					 enum rdma_ucm_port_space ps, enum ib_qp_type qp_type)
 {
-	struct cma_id *id = cma_create(net, handler, context, ps, qp_type, !module_name);
+	struct cma_id *id = cma_create(net, handler, context, ps, qp_type,
+				       module_name ? GFP_KERNEL : GFP_KERNEL_ACCOUNT);
 
+	if (id && cma_restrack_own(id, module_name)) {
+		cma_discard(id);
+		id = NULL;
+	}
 	if (!id) {
 		cma_failure_record_caller(net, module_name, KCMA_STEP_CREATE,
 					  KCMA_REASON_NO_MEMORY, -ENOMEM);
 		return ERR_PTR(-ENOMEM);
 	}
 	id->uid = module_name ? GLOBAL_ROOT_UID : current_euid();
-	cma_restrack_own(id, module_name);
 	cma_id_publish(id, NULL);
 	return &id->pub;
 }
@@ -68,7 +77,7 @@ static struct rdma_cm_id *cma_create_for(const char *module_name, struct net *ne
  * @context: for the consumer
  * @ps: its port space
  * @qp_type: the type of its QP
- * @caller: the module's name, which must outlive the id
+ * @caller: the module's name
  *
  * Use the macro rdma_create_id().
  *

@@ -21,11 +21,7 @@ void cma_group_post(struct cma_group *group, int error, enum kcma_reason reason,
 void cma_group_destroy(struct cma_id *id, struct cma_group *group)
 {
 	cma_transport(id)->leave(id, group);
-
-	/* The mutex waits out a delivery that has already taken the notice. */
-	cma_id_lock_handler(id);
 	cma_pending_drop_notice(id, &group->notice);
-	mutex_unlock(&id->handler_mutex);
 	kfree(group);
 }
 

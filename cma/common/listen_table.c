@@ -72,44 +72,47 @@ void cma_listen_table_del(struct cma_listener *listener)
 	spin_unlock(&cma_listeners_lock);
 }
 
-/* One that is just starting or stopping is returned only if there is no other. */
-static struct cma_id *cma_listen_table_match(const struct cma_listen_key *key,
-					     const struct cma_listen_target *target)
+/* One that is stopping is returned only if there is no other. */
+static struct cma_listener *cma_listen_table_match(const struct cma_listen_key *key,
+						   const struct cma_listen_target *target)
 {
-	struct cma_listener *listener;
-	struct cma_id *found = NULL;
+	struct cma_listener *listener, *found = NULL;
 
 	hash_for_each_possible_rcu(cma_listeners, listener, hash, cma_listen_hash(key)) {
 		if (memcmp(&listener->key, key, sizeof(*key)) ||
 		    !cma_listen_filter_accepts(&listener->filter, target))
 			continue;
-		found = listener->owner;
-		if (READ_ONCE(found->state) == CMA_ST_LISTEN)
+		found = listener;
+		if (cma_listen_is_open(found->owner))
 			break;
 	}
 	return found;
 }
 
-/* Returns a reference, or NULL. */
-struct cma_id *cma_listen_table_find(const struct cma_listen_target *target)
+/* Returns the listener and its @endpoint, with a reference to each, or NULL. */
+struct cma_id *cma_listen_table_find(const struct cma_listen_target *target,
+				     struct cma_id **endpoint)
 {
 	struct cma_listen_key key = {
 		.net		= target->net,
 		.device		= target->device,
 		.service_id	= target->service_id,
 	};
-	struct cma_id *owner;
+	struct cma_id *owner = NULL;
+	struct cma_listener *found;
 
 	cma_addr_to_key(&target->local, &key.ip);
 	rcu_read_lock();
-	owner = cma_listen_table_match(&key, target);
-	if (!owner) {
+	found = cma_listen_table_match(&key, target);
+	if (!found) {
 		key.ip = (struct in6_addr){};
-		owner = cma_listen_table_match(&key, target);
+		found = cma_listen_table_match(&key, target);
 	}
-	/* An entry keeps its reference to the owner for a grace period. */
-	if (owner)
-		cma_id_get(owner);
+	/* An entry keeps its references for a grace period. */
+	if (found) {
+		owner = cma_id_get(found->owner);
+		*endpoint = cma_id_get(found->id);
+	}
 	rcu_read_unlock();
 	return owner;
 }

@@ -4,7 +4,7 @@
  * endpoints, and nests outside theirs. Endpoints are destroyed with no lock
  * held, since that waits for requests in flight.
  */
-#include <linux/memcontrol.h>
+#include <linux/nsproxy.h>
 
 #include "common/create.h"
 #include "common/listener.h"
@@ -33,7 +33,7 @@ static int cma_listener_alloc(struct cma_id *id, struct cma_id *owner)
 	if (!listener)
 		return -ENOMEM;
 
-	listener->id = id;
+	listener->id = cma_id_get(id);
 	listener->owner = cma_id_get(owner);
 	INIT_LIST_HEAD(&listener->endpoints);
 	id->listener = listener;
@@ -44,6 +44,7 @@ static void cma_listener_free_rcu(struct rcu_head *rcu)
 {
 	struct cma_listener *listener = container_of(rcu, struct cma_listener, rcu);
 
+	cma_id_put(listener->id);
 	cma_id_put(listener->owner);
 	kfree(listener);
 }
@@ -58,7 +59,6 @@ static void cma_listener_unpublish(struct cma_listener *listener)
 static void cma_listener_free(struct cma_id *id)
 {
 	lockdep_assert_held(&id->op_mutex);
-	mem_cgroup_put(id->listener->memcg);
 	call_rcu(&id->listener->rcu, cma_listener_free_rcu);
 	id->listener = NULL;
 }
@@ -92,8 +92,12 @@ void cma_listen_destroy_endpoints(struct list_head *unwanted)
 {
 	struct cma_listener *endpoint, *next;
 
-	list_for_each_entry_safe(endpoint, next, unwanted, link)
+	list_for_each_entry_safe(endpoint, next, unwanted, link) {
+		/* Waits for a request that is in the consumer's handler. */
+		mutex_lock_nested(&endpoint->id->handler_mutex, CMA_HANDLER_LISTENER);
+		mutex_unlock(&endpoint->id->handler_mutex);
 		cma_teardown(endpoint->id, CMA_FROM_ELSEWHERE);
+	}
 }
 
 /* Makes the endpoint appear in `rdma resource`, which users take to mean "ready". */
@@ -111,6 +115,10 @@ static struct cma_dev_port *cma_wildcard_port(struct cma_id *owner, struct cma_d
 {
 	struct cma_listener *endpoint;
 	struct cma_dev_port *port;
+
+	if (!rdma_dev_access_netns(dev->ib, cma_id_net(owner)) ||
+	    !cma_dev_is_of_allowed_type(dev, owner))
+		return NULL;
 
 	/* A new listener and a new device may each have found the other. */
 	list_for_each_entry(endpoint, &owner->listener->endpoints, link)
@@ -189,11 +197,8 @@ static int cma_attached_open(struct cma_id *id, struct cma_id *predecessor)
 	return 0;
 }
 
-/*
- * Listens on every device concerned or on none. Requests get through only once
- * the state is LISTEN. The caller unlocks and then destroys the @unwanted.
- */
-int cma_listen_start(struct cma_id *id, int backlog, struct cma_id *predecessor,
+/* Listens on every device concerned or on none. The caller unlocks, then destroys @unwanted. */
+int cma_listen_start(struct cma_id *id, int backlog, int iwarp_backlog, struct cma_id *predecessor,
 		     struct list_head *unwanted)
 {
 	struct cma_listener *endpoint;
@@ -202,12 +207,13 @@ int cma_listen_start(struct cma_id *id, int backlog, struct cma_id *predecessor,
 	err = cma_listener_alloc(id, id);
 	if (err)
 		return err;
-	if (id->res.user)
-		id->listener->memcg = get_mem_cgroup_from_mm(current->mm);
+	id->listener->iwarp_backlog = iwarp_backlog;
 	WRITE_ONCE(id->backlog, backlog);
+	WRITE_ONCE(id->takes_requests, true);
 
 	err = id->dev_port ? cma_attached_open(id, predecessor) : cma_wildcard_open(id, unwanted);
 	if (err) {
+		WRITE_ONCE(id->takes_requests, false);
 		cma_listener_unpublish(id->listener);
 		cma_endpoints_claim_all(id, unwanted);
 		cma_listener_free(id);
@@ -287,7 +293,10 @@ void cma_listen_add_device(struct cma_dev *dev)
 		int err = 0;
 
 		cma_op_begin(id);
-		if (id->state == CMA_ST_LISTEN && !id->dev_port)
+		/* A socket would be made in the namespace of whoever adds the device. */
+		if (id->state == CMA_ST_LISTEN && !id->dev_port &&
+		    (!cma_dev_uses_sockets(dev) ||
+		     net_eq(cma_id_net(id), current->nsproxy->net_ns)))
 			err = cma_wildcard_add_device(id, dev, &unwanted);
 		cma_op_end(id, KCMA_STEP_LISTEN, err);
 
@@ -309,9 +318,12 @@ void cma_listen_remove_endpoint(struct cma_id *endpoint)
 	if (!owner)
 		return;
 
+	/* Once it is claimed, the owner's destroy would not wait for a running handler. */
+	mutex_lock_nested(&endpoint->handler_mutex, CMA_HANDLER_LISTENER);
 	mutex_lock(&owner->op_mutex);
 	cma_endpoint_claim(owner, endpoint, &unwanted);
 	mutex_unlock(&owner->op_mutex);
+	mutex_unlock(&endpoint->handler_mutex);
 
 	cma_listen_destroy_endpoints(&unwanted);
 	cma_id_put(owner);

@@ -34,9 +34,9 @@ struct cma_listen_target {
  * endpoint. A wildcard owns a hidden id, an endpoint, on each device.
  */
 struct cma_listener {
-	struct cma_id *id;
+	struct cma_id *id;		/* a reference */
 	struct cma_id *owner;		/* whose handler gets the requests; a reference */
-	struct mem_cgroup *memcg;	/* pays for them */
+	int iwarp_backlog;
 	struct cma_id *successor;	/* see cma_listen_predecessor(); a reference */
 
 	/* An endpoint's. The key and the filter never change. */
@@ -52,8 +52,17 @@ struct cma_listener {
 	struct rcu_head rcu;
 };
 
+/* As on stock, a request that arrives while rdma_listen() is still running is served. */
+static inline bool cma_listen_is_open(const struct cma_id *owner)
+{
+	enum cma_state state = READ_ONCE(owner->state);
+
+	return state == CMA_ST_LISTEN ||
+	       (state == CMA_ST_BOUND && READ_ONCE(owner->takes_requests));
+}
+
 struct cma_id *cma_listen_predecessor(void);
-int cma_listen_start(struct cma_id *id, int backlog, struct cma_id *predecessor,
+int cma_listen_start(struct cma_id *id, int backlog, int iwarp_backlog, struct cma_id *predecessor,
 		     struct list_head *unwanted);
 void cma_listen_destroy_endpoints(struct list_head *unwanted);
 void cma_listen_stop(struct cma_id *id);
@@ -65,7 +74,8 @@ bool cma_listen_filter_accepts(const struct cma_listen_filter *filter,
 			       const struct cma_listen_target *target);
 void cma_listen_table_add(struct cma_listener *listener);
 void cma_listen_table_del(struct cma_listener *listener);
-struct cma_id *cma_listen_table_find(const struct cma_listen_target *target);
+struct cma_id *cma_listen_table_find(const struct cma_listen_target *target,
+				     struct cma_id **endpoint);
 int cma_listen_table_init(void);
 void cma_listen_table_exit(void);
 

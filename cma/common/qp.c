@@ -5,6 +5,7 @@
  */
 #include "common/qp.h"
 #include "core/op.h"
+#include "core/stock_trace.h"
 #include "local/device.h"
 
 static int cma_qp_attr(struct cma_id *id, struct ib_qp_attr *attr, int *mask)
@@ -52,15 +53,15 @@ static int cma_qp_move(struct cma_id *id, struct ib_qp *qp, enum ib_qp_state sta
 /* INIT comes again because only now are the access flags known. */
 int cma_qp_to_rtr(struct cma_id *id, const struct rdma_conn_param *param)
 {
-	if (!id->pub.qp)
+	if (!cma_id_qp(id))
 		return 0;
-	return cma_qp_move(id, id->pub.qp, IB_QPS_INIT, NULL) ?:
-	       cma_qp_move(id, id->pub.qp, IB_QPS_RTR, param);
+	return cma_qp_move(id, cma_id_qp(id), IB_QPS_INIT, NULL) ?:
+	       cma_qp_move(id, cma_id_qp(id), IB_QPS_RTR, param);
 }
 
 int cma_qp_to_rts(struct cma_id *id, const struct rdma_conn_param *param)
 {
-	return id->pub.qp ? cma_qp_move(id, id->pub.qp, IB_QPS_RTS, param) : 0;
+	return cma_id_qp(id) ? cma_qp_move(id, cma_id_qp(id), IB_QPS_RTS, param) : 0;
 }
 
 int cma_qp_to_error(struct cma_id *id)
@@ -68,7 +69,7 @@ int cma_qp_to_error(struct cma_id *id)
 	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
 
 	lockdep_assert_held(&id->op_mutex);
-	return id->pub.qp ? ib_modify_qp(id->pub.qp, &attr, IB_QP_STATE) : 0;
+	return cma_id_qp(id) ? ib_modify_qp(cma_id_qp(id), &attr, IB_QP_STATE) : 0;
 }
 
 /* A datagram QP needs no peer, so it is made ready at once. */
@@ -119,9 +120,12 @@ static int cma_qp_create(struct cma_id *id, struct ib_pd *pd, struct ib_qp_init_
 int rdma_create_qp(struct rdma_cm_id *cm_id, struct ib_pd *pd, struct ib_qp_init_attr *init_attr)
 {
 	struct cma_id *id = to_cma_id(cm_id);
+	int err;
 
 	cma_op_begin(id);
-	return cma_op_end(id, KCMA_STEP_QP, cma_qp_create(id, pd, init_attr));
+	err = cma_qp_create(id, pd, init_attr);
+	trace_cm_qp_create(id, pd, init_attr, err);
+	return cma_op_end(id, KCMA_STEP_QP, err);
 }
 EXPORT_SYMBOL(rdma_create_qp);
 
@@ -133,16 +137,21 @@ EXPORT_SYMBOL(rdma_create_qp);
  */
 void rdma_destroy_qp(struct rdma_cm_id *cm_id)
 {
-	struct cma_id *id = to_cma_id(cm_id);
-	struct ib_qp *qp;
+	struct cma_id *id = cma_id_get(to_cma_id(cm_id));
 
-	cma_op_begin(id);
-	qp = cm_id->qp;
-	cm_id->qp = NULL;
-	cma_op_end(id, KCMA_STEP_QP, 0);
+	mutex_lock(&id->op_mutex);
+	trace_cm_qp_destroy(id);
+	id->destroying_qp = true;
+	mutex_unlock(&id->op_mutex);
 
 	/* An iWARP provider waits here for iw_cm's thread, which may want the op_mutex. */
-	ib_destroy_qp(qp);
+	ib_destroy_qp(cm_id->qp);
+
+	mutex_lock(&id->op_mutex);
+	cm_id->qp = NULL;
+	id->destroying_qp = false;
+	mutex_unlock(&id->op_mutex);
+	cma_id_put(id);
 }
 EXPORT_SYMBOL(rdma_destroy_qp);
 

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Turns a request into a child id and a CONNECT_REQUEST event. The listener's
- * handler_mutex is held throughout, outside the child's.
+ * Turns a request into a child id and a CONNECT_REQUEST event. The handler_mutex
+ * of the listener, or of its endpoint, is held throughout, outside the child's.
  */
-#include <linux/sched/mm.h>
-
 #include "common/create.h"
 #include "common/listener.h"
+#include "common/orphan.h"
 #include "common/request.h"
 #include "common/teardown.h"
 #include "core/restrack.h"
 
-/* Records a request that never got a child. @listener, if any, is locked and listening. */
+/* Records a request that never got a child. @listener, if any, is listening. */
 int cma_request_refuse(const struct cma_request *request, struct cma_id *listener,
 		       enum kcma_reason reason, int error)
 {
@@ -20,7 +19,6 @@ int cma_request_refuse(const struct cma_request *request, struct cma_id *listene
 	};
 
 	if (listener) {
-		lockdep_assert_held(&listener->handler_mutex);
 		spin_lock_irq(&listener->lock);
 		listener->why = failure.why;
 		cma_failure_summarise(listener, &failure.who);
@@ -59,8 +57,8 @@ static int cma_request_announce(struct cma_request *request, struct cma_id *chil
 
 /*
  * An unanswered request goes back to the lower layer with the verdict, since
- * -ENOMEM there means "let the peer retry". Once the consumer has answered, the
- * lower id may have more callbacks coming, and is ours to destroy.
+ * -ENOMEM there means "let the peer repeat its REQ". Once the consumer has answered,
+ * the lower id may have more callbacks coming, and is ours to destroy.
  */
 static int cma_request_condemn(struct cma_id *child, int verdict)
 {
@@ -77,19 +75,17 @@ static int cma_request_condemn(struct cma_id *child, int verdict)
 
 static struct cma_id *cma_request_spawn(struct cma_request *request, struct cma_id *listener)
 {
-	struct mem_cgroup *memcg;
 	struct cma_id *child;
 
-	if (READ_ONCE(listener->state) != CMA_ST_LISTEN)
+	if (!cma_listen_is_open(listener) ||
+	    READ_ONCE(request->endpoint->state) == CMA_ST_DESTROYING)
 		return ERR_PTR(cma_request_refuse(request, NULL, KCMA_REASON_NO_LISTENER,
 						  -ECONNABORTED));
 	if (!request->qp_type_fits)
 		return ERR_PTR(cma_request_refuse(request, listener, KCMA_REASON_QP_TYPE_MISMATCH,
 						  -EINVAL));
 
-	memcg = set_active_memcg(listener->listener->memcg);
 	child = cma_create_from(listener, request->ps, request->qp_type);
-	set_active_memcg(memcg);
 	if (!child)
 		return ERR_PTR(cma_request_refuse(request, listener, KCMA_REASON_NO_MEMORY,
 						  -ENOMEM));
@@ -101,13 +97,19 @@ static struct cma_id *cma_request_spawn(struct cma_request *request, struct cma_
 /* Call from the lower layer's callback, and return the result to it. */
 int cma_request_offer(struct cma_request *request, struct cma_id *listener)
 {
+	/*
+	 * A kernel consumer's handler can wait for iw_cm's one thread, which must then
+	 * not be waiting for the listener. So its devices each have their own lock.
+	 */
+	struct mutex *lock = listener->res.user ? &listener->handler_mutex :
+						  &request->endpoint->handler_mutex;
 	struct cma_id *child;
 	int verdict, result = 0;
 
-	mutex_lock_nested(&listener->handler_mutex, CMA_HANDLER_LISTENER);
+	mutex_lock_nested(lock, CMA_HANDLER_LISTENER);
 	child = cma_request_spawn(request, listener);
 	if (IS_ERR(child)) {
-		mutex_unlock(&listener->handler_mutex);
+		mutex_unlock(lock);
 		return PTR_ERR(child);
 	}
 
@@ -118,15 +120,18 @@ int cma_request_offer(struct cma_request *request, struct cma_id *listener)
 	if (verdict) {
 		result = cma_request_condemn(child, verdict);
 		cma_failure_share(listener, child);
-	} else if (request->hold && READ_ONCE(child->state) == CMA_ST_REQUEST_RECEIVED) {
+	} else if (READ_ONCE(child->state) == CMA_ST_REQUEST_RECEIVED) {
 		/*
 		 * The handler_mutex keeps the lower id alive. Taking the op_mutex too
 		 * could run the reader that the handler woke, only to block on ours.
 		 */
-		request->hold(child);
+		if (request->hold)
+			request->hold(child);
+		if (!child->res.user)
+			cma_orphan_watch(child, listener);
 	}
 	mutex_unlock(&child->handler_mutex);
-	mutex_unlock(&listener->handler_mutex);
+	mutex_unlock(lock);
 
 	if (verdict)
 		cma_teardown(child, CMA_FROM_LOWER);

@@ -8,6 +8,7 @@
 struct cma_request {
 	struct net *net;
 	struct ib_device *device;
+	struct cma_id *endpoint;	/* that it came to: the listener, unless a wildcard */
 	void *lower;
 	enum rdma_ucm_port_space ps;
 	enum ib_qp_type qp_type;

@@ -8,6 +8,7 @@
 #include "common/group.h"
 #include "common/listener.h"
 #include "common/teardown.h"
+#include "core/stock_trace.h"
 #include "local/attach.h"
 #include "local/port_space.h"
 
@@ -116,6 +117,7 @@ static bool cma_release_would_deadlock(struct cma_id *id, enum cma_origin origin
 void cma_teardown(struct cma_id *id, enum cma_origin origin)
 {
 	WARN_ON(id->state != CMA_ST_DESTROYING);
+	trace_cm_id_destroy(id);
 	cma_id_unpublish(id);
 
 	if (!cma_release_would_deadlock(id, origin)) {

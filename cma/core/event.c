@@ -5,6 +5,7 @@
 #include "common/teardown.h"
 #include "core/event.h"
 #include "core/netns.h"
+#include "core/stock_trace.h"
 #include "core/trace.h"
 
 /* Takes both of the id's mutexes, for cma_event_deliver() to release. */
@@ -42,9 +43,12 @@ int cma_event_call(struct cma_id *id, struct cma_report *report)
 		trace_kcma_event(id, &report->event);
 
 		id->in_addr_change = report->input == CMA_IN_ADDR_CHANGE;
+		trace_cm_event_handler(id, &report->event);
 		verdict = id->pub.event_handler(&id->pub, &report->event);
+		trace_cm_event_done(id, &report->event, verdict);
 		id->in_addr_change = false;
 	}
+	WRITE_ONCE(id->notice_in_hand, NULL);
 	if (report->has_ah_attr)
 		rdma_destroy_ah_attr(&report->event.param.ud.ah_attr);
 

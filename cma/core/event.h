@@ -43,19 +43,6 @@ static inline void cma_report_outcome(struct cma_id *id, struct cma_report *repo
 	cma_report_set(report, err ? bad : ok, cma_take_blame(id, err), err);
 }
 
-static inline void cma_report_no_answer(const struct cma_id *id, struct cma_report *report)
-{
-	cma_report_set(report, CMA_IN_UNREACHABLE,
-			   id->state == CMA_ST_REQUEST_ACKED ? KCMA_REASON_PEER_NOT_ACCEPTING :
-							       KCMA_REASON_PEER_SILENT,
-			   -ETIMEDOUT);
-}
-
-static inline void cma_report_no_disconnect_answer(struct cma_report *report)
-{
-	cma_report_set(report, CMA_IN_DISCONNECTED, KCMA_REASON_DISCONNECT_TIMEOUT, -ETIMEDOUT);
-}
-
 void cma_event_lock(struct cma_id *id);
 int cma_event_call(struct cma_id *id, struct cma_report *report);
 void cma_event_deliver(struct cma_id *id, struct cma_report *report, enum cma_origin origin);

@@ -12,11 +12,10 @@
 static struct kmem_cache *cma_id_cache;
 static atomic64_t cma_id_numbers;
 
-/* A user's id is charged to the active memory cgroup. */
 struct cma_id *cma_id_alloc(struct net *net, enum rdma_ucm_port_space ps, enum ib_qp_type qp_type,
-			    bool user)
+			    gfp_t gfp)
 {
-	struct cma_id *id = kmem_cache_zalloc(cma_id_cache, user ? GFP_KERNEL_ACCOUNT : GFP_KERNEL);
+	struct cma_id *id = kmem_cache_zalloc(cma_id_cache, gfp);
 
 	if (!id)
 		return NULL;
@@ -114,7 +113,8 @@ bool cma_id_apply(struct cma_id *id, enum cma_input input)
 	if (next == id->state)
 		return true;
 
-	if (!cma_state_waits(next)) {
+	/* An acknowledgement is no answer, so that wait goes on. */
+	if (cma_state_waits(id->state) && next != CMA_ST_REQUEST_ACKED) {
 		cma_id_end_wait(id);
 		stale = CMA_PENDING_OUTCOME | CMA_PENDING_QUERY | CMA_PENDING_DEADLINE;
 	}
@@ -184,7 +184,6 @@ void cma_id_set_deadline(struct cma_id *id, unsigned long timeout_ms)
 	id->deadline_armed = true;
 	mod_timer(&id->deadline, jiffies + msecs_to_jiffies(min_t(ulong, timeout_ms, INT_MAX)));
 }
-EXPORT_SYMBOL_IF_KUNIT(cma_id_set_deadline);
 
 u32 cma_id_connect_timeout_ms(const struct cma_id *id)
 {

@@ -13,6 +13,7 @@ struct cma_dev_port;
 struct cma_id;
 struct cma_listener;
 struct cma_noted_facts;
+struct cma_notice;
 struct cma_port_space;
 struct cma_report;
 struct cma_watch;
@@ -40,7 +41,7 @@ struct cma_why {
 	bool overcome;		/* see cma_failure_forget() */
 };
 
-/* The end of an operation that was known before the call returned. */
+/* A report that waits for delivery: CMA_PENDING_OUTCOME or CMA_PENDING_DEFERRED. */
 struct cma_outcome {
 	int status;
 	enum cma_input input:8;
@@ -63,9 +64,10 @@ enum cma_pending {
 	CMA_PENDING_OUTCOME	= BIT(0),
 	CMA_PENDING_QUERY	= BIT(1),
 	CMA_PENDING_DEADLINE	= BIT(2),
-	CMA_PENDING_NOTICE	= BIT(3),
-	CMA_PENDING_ADDR_CHANGE	= BIT(4),
-	CMA_PENDING_NEIGHBOUR	= BIT(5),
+	CMA_PENDING_DEFERRED	= BIT(3),
+	CMA_PENDING_NOTICE	= BIT(4),
+	CMA_PENDING_ADDR_CHANGE	= BIT(5),
+	CMA_PENDING_NEIGHBOUR	= BIT(6),
 };
 
 struct cma_services {
@@ -133,6 +135,7 @@ struct cma_id {
 	struct work_struct reaper;
 	struct hlist_head groups;
 	struct list_head notices;		/* under @lock */
+	const struct cma_notice *notice_in_hand;	/* whose handler is running; only compared */
 	struct socket *tcp_reservation;
 	struct cma_services *services;
 	unsigned long created;
@@ -151,11 +154,16 @@ struct cma_id {
 	struct cma_u8_option min_rnr_timer;
 	struct cma_u8_option connect_retries;
 	struct cma_u8_option afonly;		/* under @lock alone */
+	u8 only_node_type;			/* under @lock alone; 0 for any */
 	bool reuseaddr;				/* under @lock alone */
 	bool listed_as_reusing;			/* @reuseaddr, when @port_link was set */
 	bool published;				/* in the roster, with a number */
 	bool hidden;				/* a wildcard's endpoint */
 	bool handler_only_queues;		/* see kcma_set_queued() */
+	bool takes_requests;			/* from just before it listens */
+	bool message_kept;			/* @query is a struct cma_kept_message */
+	bool counted_in_gate;
+	bool destroying_qp;			/* see cma_id_qp() */
 	bool connect_timeout_set;
 	bool has_psn;				/* @psn has been drawn */
 	bool srq;				/* the QP has a shared receive queue */
@@ -242,6 +250,13 @@ static inline void cma_id_queue_work(struct cma_id *id, struct workqueue_struct 
 		refcount_dec(&id->refs);
 }
 
+/* The QP that we may move. The consumer's QP events still see one that is being destroyed. */
+static inline struct ib_qp *cma_id_qp(struct cma_id *id)
+{
+	lockdep_assert_held(&id->op_mutex);
+	return id->destroying_qp ? NULL : id->pub.qp;
+}
+
 static inline bool cma_id_allows(struct cma_id *id, enum cma_input input)
 {
 	lockdep_assert_held(&id->op_mutex);
@@ -249,7 +264,7 @@ static inline bool cma_id_allows(struct cma_id *id, enum cma_input input)
 }
 
 struct cma_id *cma_id_alloc(struct net *net, enum rdma_ucm_port_space ps, enum ib_qp_type qp_type,
-			    bool user);
+			    gfp_t gfp);
 void cma_id_put(struct cma_id *id);
 void cma_id_publish(struct cma_id *id, const struct cma_id *parent);
 void cma_id_unpublish(struct cma_id *id);

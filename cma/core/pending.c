@@ -15,8 +15,6 @@ module_param(ordered_events, bool, 0444);
 MODULE_PARM_DESC(ordered_events, "Deliver the local events of all ids one at a time");
 
 static struct workqueue_struct *cma_pending_wq;
-/* For handlers that only queue. It is bound, so a burst of their events shares one thread. */
-static struct workqueue_struct *cma_queued_wq;
 
 static enum cma_pending cma_pending_take(struct cma_id *id, struct cma_notice **notice)
 {
@@ -48,34 +46,28 @@ static void cma_pending_prepare(struct cma_id *id, struct cma_report *report)
 
 	switch (what) {
 	case CMA_PENDING_OUTCOME:
+	case CMA_PENDING_DEFERRED:
 		cma_report_set(report, id->outcome.input, id->outcome.reason,
-				   id->outcome.status);
-		break;
+			       id->outcome.status);
+		return;
 	case CMA_PENDING_QUERY:
+	case CMA_PENDING_DEADLINE:
 		/* The lookup that began to watch a neighbour may have found it valid after all. */
 		if (id->query)
-			id->query->poll(id, false, report);
-		break;
-	case CMA_PENDING_DEADLINE:
-		if (id->query)
-			id->query->poll(id, true, report);
-		else if (id->state == CMA_ST_DISCONNECTING)
-			cma_report_no_disconnect_answer(report);
-		else
-			cma_report_no_answer(id, report);
+			id->query->poll(id, what == CMA_PENDING_DEADLINE, report);
 		break;
 	case CMA_PENDING_NOTICE:
+		WRITE_ONCE(id->notice_in_hand, notice);
 		if (notice)
 			notice->prepare(id, notice, report);
 		break;
 	case CMA_PENDING_ADDR_CHANGE:
 		if (id->pub.device)
-			cma_report_set(report, CMA_IN_ADDR_CHANGE, KCMA_REASON_ADDRESS_CHANGED,
-					   0);
+			cma_report_set(report, CMA_IN_ADDR_CHANGE, KCMA_REASON_ADDRESS_CHANGED, 0);
 		break;
 	case CMA_PENDING_NEIGHBOUR:
 		cma_report_set(report, CMA_IN_NEIGHBOUR_CHANGE, KCMA_REASON_NEIGHBOUR_CHANGED,
-				   -ETIMEDOUT);
+			       -ETIMEDOUT);
 		break;
 	}
 
@@ -107,9 +99,7 @@ static void cma_pending_work(struct work_struct *work)
 
 static void cma_pending_schedule(struct cma_id *id)
 {
-	bool queued = READ_ONCE(id->handler_only_queues) && !ordered_events;
-
-	cma_id_queue_work(id, queued ? cma_queued_wq : cma_pending_wq, &id->pub.net_work);
+	cma_id_queue_work(id, cma_pending_wq, &id->pub.net_work);
 }
 
 static void cma_pending_mark(struct cma_id *id, enum cma_pending what)
@@ -151,6 +141,18 @@ void cma_pending_set_outcome(struct cma_id *id, enum cma_input input, int status
 	cma_pending_mark(id, CMA_PENDING_OUTCOME);
 }
 
+/* Has the id's worker deliver @report, of which only the input, reason and status count. */
+void cma_pending_defer(struct cma_id *id, const struct cma_report *report)
+{
+	lockdep_assert_held(&id->op_mutex);
+	id->outcome = (struct cma_outcome) {
+		.input	= report->input,
+		.reason	= report->reason,
+		.status	= report->event.status,
+	};
+	cma_pending_raise(id, CMA_PENDING_DEFERRED);
+}
+
 /* Follow with cma_op_end() or cma_pending_raise(). */
 void cma_pending_add_notice(struct cma_id *id, struct cma_notice *notice)
 {
@@ -161,11 +163,25 @@ void cma_pending_add_notice(struct cma_id *id, struct cma_notice *notice)
 }
 EXPORT_SYMBOL_IF_KUNIT(cma_pending_add_notice);
 
+/*
+ * Afterwards no handler sees the notice. Waits only if another task is running the
+ * handler with this very notice, so it can be called from any of the id's events.
+ */
 void cma_pending_drop_notice(struct cma_id *id, struct cma_notice *notice)
 {
+	bool in_hand;
+
+	mutex_lock(&id->op_mutex);
 	spin_lock_irq(&id->lock);
 	list_del_init(&notice->link);
 	spin_unlock_irq(&id->lock);
+	in_hand = READ_ONCE(id->notice_in_hand) == notice;
+	mutex_unlock(&id->op_mutex);
+
+	if (in_hand && current_work() != &id->pub.net_work) {
+		cma_id_lock_handler(id);
+		mutex_unlock(&id->handler_mutex);
+	}
 }
 
 /* The id whose ADDR_CHANGE handler the current task is running, if any. */
@@ -180,37 +196,40 @@ struct cma_id *cma_pending_addr_changing(void)
 	return id->in_addr_change ? id : NULL;
 }
 
-/* Sends off whatever a call has posted: in that call, if the handler allows it. */
+/*
+ * Sends off whatever a call has left pending. The call delivers its own outcome if
+ * the handler allows it, in an order that a quick worker could have given too.
+ */
 void cma_pending_flush(struct cma_id *id)
 {
 	lockdep_assert_not_held(&id->op_mutex);
-	if (READ_ONCE(id->pending) && id->handler_only_queues && mutex_trylock(&id->handler_mutex))
-		cma_pending_deliver(id);
+	if (READ_ONCE(id->pending) == CMA_PENDING_OUTCOME && id->handler_only_queues &&
+	    !ordered_events && mutex_trylock(&id->handler_mutex)) {
+		/* The worker may have been here first. */
+		if (READ_ONCE(id->pending) & CMA_PENDING_OUTCOME)
+			cma_pending_deliver(id);
+		else
+			mutex_unlock(&id->handler_mutex);
+	}
 	if (READ_ONCE(id->pending))
 		cma_pending_schedule(id);
 }
 
 int __init cma_pending_init(void)
 {
-	/* Storage consumers reconnect through us in order to reclaim memory. */
+	/*
+	 * Unbound, or a CPU that a real-time thread spins on would hold events up.
+	 * Storage consumers reconnect through us in order to reclaim memory.
+	 */
 	if (ordered_events)
 		cma_pending_wq = alloc_ordered_workqueue("rdma_cm", WQ_MEM_RECLAIM);
 	else
 		cma_pending_wq = alloc_workqueue("rdma_cm", WQ_UNBOUND | WQ_MEM_RECLAIM,
-					       WQ_MAX_ACTIVE);
-	if (!cma_pending_wq)
-		return -ENOMEM;
-
-	cma_queued_wq = alloc_workqueue("rdma_cm_queued", WQ_PERCPU, WQ_MAX_ACTIVE);
-	if (!cma_queued_wq) {
-		destroy_workqueue(cma_pending_wq);
-		return -ENOMEM;
-	}
-	return 0;
+						 WQ_MAX_ACTIVE);
+	return cma_pending_wq ? 0 : -ENOMEM;
 }
 
 void cma_pending_exit(void)
 {
-	destroy_workqueue(cma_queued_wq);
 	destroy_workqueue(cma_pending_wq);
 }

@@ -13,6 +13,7 @@ struct cma_notice {
 void cma_pending_setup(struct cma_id *id);
 void cma_pending_raise(struct cma_id *id, enum cma_pending what);
 void cma_pending_set_outcome(struct cma_id *id, enum cma_input input, int status);
+void cma_pending_defer(struct cma_id *id, const struct cma_report *report);
 void cma_pending_add_notice(struct cma_id *id, struct cma_notice *notice);
 void cma_pending_drop_notice(struct cma_id *id, struct cma_notice *notice);
 void cma_pending_flush(struct cma_id *id);

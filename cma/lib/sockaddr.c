@@ -127,6 +127,19 @@ void cma_addr_set_loopback(union cma_addr *addr)
 }
 EXPORT_SYMBOL_IF_KUNIT(cma_addr_set_loopback);
 
+/* Turns ::ffff:192.0.2.1 into 192.0.2.1, and leaves any other address alone. */
+void cma_addr_unmap(union cma_addr *addr)
+{
+	union cma_addr plain = { .ib = {} };
+
+	if (addr->sa.sa_family != AF_INET6 || !ipv6_addr_v4mapped(&addr->in6.sin6_addr))
+		return;
+	plain.in.sin_family = AF_INET;
+	plain.in.sin_port = addr->in6.sin6_port;
+	plain.in.sin_addr.s_addr = addr->in6.sin6_addr.s6_addr32[3];
+	*addr = plain;
+}
+
 /* An IP address as 16 bytes of a hash key. Any other family gives zeros. */
 void cma_addr_to_key(const union cma_addr *addr, struct in6_addr *key)
 {

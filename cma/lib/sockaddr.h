@@ -28,6 +28,7 @@ bool cma_addr_equal(const union cma_addr *a, const union cma_addr *b);
 u16 cma_addr_port(const union cma_addr *addr);
 void cma_addr_set_port(union cma_addr *addr, u16 port);
 void cma_addr_set_loopback(union cma_addr *addr);
+void cma_addr_unmap(union cma_addr *addr);
 void cma_addr_to_key(const union cma_addr *addr, struct in6_addr *key);
 
 #endif /* _CMA_SOCKADDR_H */

@@ -16,8 +16,9 @@
 #define HANDSHAKE	(CONNECTING | IN(REQUEST_RECEIVED) | IN(REPLY_SENT) | IN(REPLY_RECEIVED))
 #define OPEN		(HANDSHAKE | IN(ESTABLISHED) | IN(DISCONNECTING))
 #define CONNECTION	(OPEN | IN(CLOSED) | IN(FAILED))
+#define UNCONNECTED	(ALIVE & ~(CONNECTION | IN(DISCONNECTED) | IN(LISTEN)))
 #define WAITING		(IN(ADDR_QUERY) | IN(ROUTE_QUERY) | IN(SERVICE_QUERY) | CONNECTING | \
-			 IN(DISCONNECTING))
+			 IN(REQUEST_RECEIVED) | IN(REPLY_SENT) | IN(DISCONNECTING))
 
 #define MOVE(states, state)	.from = (states), .to = CMA_ST_##state
 #define STAY(states)		.stay = (states)
@@ -33,7 +34,7 @@ static const struct cma_rule {
 } cma_rules[CMA_IN_COUNT] = {
 	[CMA_IN_BIND]		  = { MOVE(IN(IDLE), BOUND) },
 	[CMA_IN_RESOLVE_ADDR]	  = { MOVE(IN(BOUND), ADDR_QUERY) },
-	[CMA_IN_RESOLVE_ROUTE]	  = { MOVE(IN(ADDR_RESOLVED), ROUTE_QUERY) },
+	[CMA_IN_RESOLVE_ROUTE]	  = { MOVE(IN(ADDR_RESOLVED) | IN(SERVICE_RESOLVED), ROUTE_QUERY) },
 	[CMA_IN_SET_PATH]	  = { MOVE(IN(ADDR_RESOLVED), ROUTE_RESOLVED) },
 	[CMA_IN_RESOLVE_SERVICE]  = { MOVE(IN(BOUND), SERVICE_QUERY) },
 	[CMA_IN_LISTEN]		  = { MOVE(IN(BOUND), LISTEN) },
@@ -55,7 +56,8 @@ static const struct cma_rule {
 	[CMA_IN_ADDR_ERROR]	  = { MOVE(IN(ADDR_QUERY), BOUND), TELL(ADDR_ERROR) },
 	[CMA_IN_ROUTE_RESOLVED]	  = { MOVE(IN(ROUTE_QUERY), ROUTE_RESOLVED), TELL(ROUTE_RESOLVED) },
 	[CMA_IN_ROUTE_ERROR]	  = { MOVE(IN(ROUTE_QUERY), ADDR_RESOLVED), TELL(ROUTE_ERROR) },
-	[CMA_IN_SERVICE_RESOLVED] = { MOVE(IN(SERVICE_QUERY), BOUND), TELL_NEW(ADDRINFO_RESOLVED) },
+	[CMA_IN_SERVICE_RESOLVED] = { MOVE(IN(SERVICE_QUERY), SERVICE_RESOLVED),
+				      TELL_NEW(ADDRINFO_RESOLVED) },
 	[CMA_IN_SERVICE_ERROR]	  = { MOVE(IN(SERVICE_QUERY), BOUND), TELL_NEW(ADDRINFO_ERROR) },
 
 	[CMA_IN_REQUEST]	  = { MOVE(IN(IDLE), REQUEST_RECEIVED), TELL(CONNECT_REQUEST) },
@@ -115,6 +117,18 @@ bool cma_state_waits(enum cma_state state)
 	return WAITING & BIT(state);
 }
 EXPORT_SYMBOL_IF_KUNIT(cma_state_waits);
+
+bool cma_state_may_yet_connect(enum cma_state state)
+{
+	return UNCONNECTED & BIT(state);
+}
+
+/* Whether a connect, accept or disconnect is still to come, and none is under way. */
+bool cma_state_has_wait_ahead(enum cma_state state)
+{
+	return (UNCONNECTED | IN(LISTEN) | IN(REQUEST_RECEIVED) | IN(REPLY_RECEIVED) |
+		IN(ESTABLISHED)) & BIT(state);
+}
 
 enum cma_shown_state cma_state_shown(enum cma_state state)
 {

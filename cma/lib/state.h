@@ -13,7 +13,8 @@
 	X(ADDR_RESOLVED,    addr_resolved,    ADDR_RESOLVED,  RESOLVE_ADDR)	\
 	X(ROUTE_QUERY,	    route_query,      ROUTE_QUERY,    RESOLVE_ROUTE)	\
 	X(ROUTE_RESOLVED,   route_resolved,   ROUTE_RESOLVED, RESOLVE_ROUTE)	\
-	X(SERVICE_QUERY,    service_query,    ADDR_BOUND,     RESOLVE_SERVICE)	\
+	X(SERVICE_QUERY,    service_query,    ADDRINFO_QUERY, RESOLVE_SERVICE)	\
+	X(SERVICE_RESOLVED, service_resolved, ADDRINFO_DONE,  RESOLVE_SERVICE)	\
 	X(LISTEN,	    listen,	      LISTEN,	      LISTEN)		\
 	X(REQUEST_SENT,	    request_sent,     CONNECT,	      CONNECT)		\
 	X(REQUEST_ACKED,    request_acked,    CONNECT,	      CONNECT)		\
@@ -115,6 +116,8 @@ enum cma_shown_state {
 	CMA_SHOWN_LISTEN,
 	CMA_SHOWN_DEVICE_REMOVAL,
 	CMA_SHOWN_DESTROYING,
+	CMA_SHOWN_ADDRINFO_QUERY,
+	CMA_SHOWN_ADDRINFO_DONE,
 };
 
 #define CMA_NO_EVENT	(-1)
@@ -123,6 +126,8 @@ enum cma_shown_state {
 enum cma_state cma_state_next(enum cma_state state, enum cma_input input);
 int cma_input_event(enum cma_input input);
 bool cma_state_waits(enum cma_state state);
+bool cma_state_may_yet_connect(enum cma_state state);
+bool cma_state_has_wait_ahead(enum cma_state state);
 enum cma_shown_state cma_state_shown(enum cma_state state);
 enum kcma_step cma_state_step(enum cma_state state);
 const char *cma_state_name(enum cma_state state);

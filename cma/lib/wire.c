@@ -6,10 +6,6 @@
 
 #include "lib/wire.h"
 
-#define CMA_STOCK_RESPONSE_TIMEOUT	20	/* 4.096 us << 20: about 4 s */
-#define CMA_MIN_RESPONSE_TIMEOUT	14
-#define CMA_MAX_RESPONSE_TIMEOUT	31
-
 static_assert(sizeof(struct cma_ip_header) == 36);
 static_assert(sizeof(struct sdp_hello) == 64);
 
@@ -155,27 +151,3 @@ u32 cma_wire_flow_label(const union cma_addr *src, const union cma_addr *dst)
 	return label ?: (cma_addr_port(src) * 31 + cma_addr_port(dst)) & IB_GRH_FLOWLABEL_MASK;
 }
 EXPORT_SYMBOL_IF_KUNIT(cma_wire_flow_label);
-
-/* ib_cm's approximation of 4.096 us << @exponent. */
-static u64 cma_wire_time_ms(u8 exponent)
-{
-	return 1ULL << clamp(exponent - 8, 0, 31);
-}
-
-/*
- * The smallest CM response timeout with which ib_cm keeps retrying a REQ for at
- * least @total_ms, so that our deadline and not its last retry ends the wait.
- */
-u8 cma_wire_response_timeout(u32 total_ms, u8 retries, u8 packet_lifetime)
-{
-	u64 round_trip = 2 * cma_wire_time_ms(packet_lifetime);
-	u8 timeout = CMA_MIN_RESPONSE_TIMEOUT;
-
-	if (!total_ms)
-		return CMA_STOCK_RESPONSE_TIMEOUT;
-	while (timeout < CMA_MAX_RESPONSE_TIMEOUT &&
-	       (retries + 1) * (round_trip + cma_wire_time_ms(timeout)) < total_ms)
-		timeout++;
-	return timeout;
-}
-EXPORT_SYMBOL_IF_KUNIT(cma_wire_response_timeout);

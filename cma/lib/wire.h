@@ -25,6 +25,5 @@ int cma_wire_parse_request(const void *in, __be64 service_id, union cma_addr *lo
 bool cma_wire_reply_is_valid(enum rdma_ucm_port_space ps, const void *in);
 
 u32 cma_wire_flow_label(const union cma_addr *src, const union cma_addr *dst);
-u8 cma_wire_response_timeout(u32 total_ms, u8 retries, u8 packet_lifetime);
 
 #endif /* _CMA_WIRE_H */

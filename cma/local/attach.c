@@ -36,7 +36,7 @@ static bool cma_attach_try(struct cma_id *id, const union cma_addr *src, struct 
 	const struct ib_gid_attr *gid;
 	struct cma_dev_port *port;
 
-	if (!rdma_dev_access_netns(dev->ib, cma_id_net(id)))
+	if (!rdma_dev_access_netns(dev->ib, cma_id_net(id)) || !cma_dev_is_of_allowed_type(dev, id))
 		return false;
 
 	cma_dev_for_each_port(dev, port) {

@@ -5,6 +5,7 @@
  */
 #include <rdma/ib_cache.h>
 
+#include "core/stock_trace.h"
 #include "local/device.h"
 
 DEFINE_XARRAY_ALLOC(cma_devices);
@@ -124,6 +125,7 @@ int cma_dev_attach(struct cma_id *id, struct cma_dev_port *port)
 	/* Callers that take no lock go by the device, so it comes last. */
 	smp_store_release(&id->pub.device, dev->ib);
 	spin_unlock_irq(&id->lock);
+	trace_cm_id_attach(id, dev->ib);
 	return 0;
 }
 

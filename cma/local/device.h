@@ -4,10 +4,13 @@
 
 #include "local/transport.h"
 
+struct cma_gate;
+
 struct cma_dev_port {
 	struct cma_dev *dev;
 	const struct cma_transport *transport;	/* NULL if it has no connection manager */
 	struct ib_mad_agent *sa_agent;
+	struct cma_gate *gate;			/* may be NULL */
 	u32 num;
 	enum ib_gid_type default_gid_type;	/* these two are set through configfs */
 	u8 default_tos;
@@ -21,7 +24,6 @@ struct cma_dev {
 	spinlock_t lock;		/* @members and @closing */
 	struct list_head members;
 	bool closing;
-	atomic_t unpaced_reqs;		/* see pace.c */
 	unsigned int port_count;
 	struct cma_dev_port ports[];
 };
@@ -56,6 +58,20 @@ static inline const struct cma_transport *cma_transport(const struct cma_id *id)
 static inline const struct cma_protocol *cma_protocol(const struct cma_id *id)
 {
 	return cma_transport(id)->protocol;
+}
+
+static inline bool cma_dev_is_of_allowed_type(const struct cma_dev *dev, const struct cma_id *id)
+{
+	u8 only = READ_ONCE(id->only_node_type);
+
+	return !only || only == dev->ib->node_type;
+}
+
+/* These bind a TCP socket of the host's for each listener and connection. */
+static inline bool cma_dev_uses_sockets(const struct cma_dev *dev)
+{
+	return dev->ib->ops.driver_id == RDMA_DRIVER_SIW ||
+	       dev->ib->ops.driver_id == RDMA_DRIVER_ERDMA;
 }
 
 static inline void cma_dev_get(struct cma_dev *dev)

@@ -5,7 +5,7 @@
  * This gives the answers of ib_core's rdma_resolve_ip(), but that keeps every
  * request on one list and one thread, and retries them all whenever any
  * neighbour changes. Here a known neighbour answers at once, and an unknown one
- * wakes only the ids that wait for it.
+ * wakes only the ids that wait for it, and is asked for again each second.
  */
 #include <kcma/ib_core.h>
 #include <net/ip6_route.h>
@@ -90,9 +90,9 @@ static int cma_nexthop_neigh(struct cma_id *id, struct cma_nexthop *hop, struct 
 
 	neigh = dst_neigh_lookup(dst, to->sa.sa_family == AF_INET ? (void *)&to->in.sin_addr :
 								    (void *)&to->in6.sin6_addr);
-	/* The table is full; it may not be at the deadline. */
+	/* The table is full, but may not stay so. */
 	if (!neigh)
-		return -EINPROGRESS;
+		return cma_watch_next_hop(id, NULL) ?: -EINPROGRESS;
 
 	if (!cma_nexthop_read_neigh(hop, neigh)) {
 		err = cma_watch_next_hop(id, neigh);
@@ -157,7 +157,7 @@ static int cma_nexthop_adopt(struct cma_id *id, struct cma_nexthop *hop)
 {
 	int err;
 
-	cma_unwatch(&id->neigh_watcher);
+	cma_unwatch_next_hop(id);
 	swap(*cma_dev_addr(id), hop->dev_addr);
 	err = id->dev_port ? cma_watch_netdev(id) : cma_attach_for_source(id, &hop->src, NULL, 0);
 	if (err) {
@@ -177,19 +177,22 @@ static void cma_nexthop_report(struct cma_id *id, int err, struct cma_report *re
 	cma_report_outcome(id, report, err, CMA_IN_ADDR_RESOLVED, CMA_IN_ADDR_ERROR);
 }
 
-/* The route is looked up afresh, since it may have changed during the wait. */
+/*
+ * The route is looked up afresh, since it may have changed during the wait. If it
+ * has gone, it may be back before the deadline.
+ */
 static void cma_neigh_query_poll(struct cma_id *id, bool expired, struct cma_report *report)
 {
 	struct cma_nexthop hop;
 	int err = cma_nexthop_lookup(id, &hop);
 
 	if (!err)
-		err = cma_nexthop_adopt(id, &hop);
+		cma_nexthop_report(id, cma_nexthop_adopt(id, &hop), report);
 	else if (expired)
-		err = cma_blame(id, KCMA_REASON_NEIGHBOUR_TIMEOUT, -ETIMEDOUT);
-	else if (err == -EINPROGRESS || err == -EREMOTE)
-		return;
-	cma_nexthop_report(id, err, report);
+		cma_nexthop_report(id, cma_blame(id, KCMA_REASON_NEIGHBOUR_TIMEOUT, -ETIMEDOUT),
+				   report);
+	else
+		cma_clear_blame(id);
 }
 
 static void cma_neigh_query_release(struct cma_id *id)

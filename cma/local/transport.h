@@ -25,8 +25,8 @@ struct cma_protocol {
 
 	/* May drop the op_mutex while it waits. */
 	int (*disconnect)(struct cma_id *id);
-	/* Sends the disconnect that release() would, if any, and does not wait. Optional. */
-	bool (*hang_up)(struct cma_id *id);
+	/* Gives up on a connect, accept or disconnect after so long, unless 0. Optional. */
+	void (*await_answer)(struct cma_id *id, u32 timeout_ms);
 	/* Under RCU alone, in any context. Optional. */
 	int (*notify)(void *lower, enum ib_event_type event);
 	/* Under no lock: waits for the lower id's callbacks. */
@@ -37,7 +37,6 @@ struct cma_protocol {
 	const char *(*reject_msg)(int reason);
 	int consumer_reject_status;
 	bool has_af_ib;
-	bool can_give_up;	/* on a connect or disconnect, at a deadline */
 };
 
 /* Methods that are left NULL are not supported. */

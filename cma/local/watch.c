@@ -4,12 +4,20 @@
  * on, so a notification costs one lookup plus the ids that it affects. The
  * notifiers take only spinlocks.
  */
+#include <kcma/compat.h>
 #include <net/neighbour.h>
 #include <net/netevent.h>
 
 #include "core/pending.h"
 #include "lib/locked_hash.h"
 #include "local/watch.h"
+
+/*
+ * ARP gives up after a few seconds, so each second some of the ids that wait for a
+ * next hop look it up again. One is enough to ask for all.
+ */
+#define CMA_WATCH_ASK_PERIOD	HZ
+#define CMA_WATCH_ASKERS	4
 
 enum cma_watch_kind {
 	CMA_WATCH_NETDEV,	/* for a bond to fail over */
@@ -24,14 +32,14 @@ struct cma_watch_key {
 	struct in6_addr ip;
 };
 
-/* Lives for as long as either list has a member. */
+/* Lives for as long as it has a member. */
 struct cma_watch {
 	struct cma_watch_key key;
 	struct cma_hash_entry entry;	/* its lock covers everything below */
 	struct list_head waiting;
-	struct list_head told;
-	u8 mac[ETH_ALEN];		/* that all the waiting ids of a peer use... */
-	bool mixed_macs;		/* ...unless this is set */
+	struct timer_list ask_timer;	/* a next hop's */
+	u8 mac[ETH_ALEN];		/* a peer's latest */
+	bool mixed_macs;		/* an id has come with another since */
 };
 
 static const struct rhashtable_params cma_watch_params = {
@@ -52,6 +60,32 @@ static struct cma_watcher *cma_watcher_of(struct cma_id *id, const struct cma_wa
 	return key->kind == CMA_WATCH_NETDEV ? &id->netdev_watcher : &id->neigh_watcher;
 }
 
+/* Wakes the ids whose turn it is to look their next hop up again. */
+static void cma_watch_nudge(struct cma_watch *watch, unsigned int count)
+{
+	struct cma_id *id;
+
+	lockdep_assert_held(&watch->entry.lock);
+	while (count-- && !list_empty(&watch->waiting)) {
+		id = list_first_entry(&watch->waiting, struct cma_id, neigh_watcher.link);
+		list_rotate_left(&watch->waiting);
+		cma_pending_raise(id, CMA_PENDING_QUERY);
+		if (list_is_singular(&watch->waiting))
+			break;
+	}
+}
+
+static void cma_watch_ask_again(struct timer_list *timer)
+{
+	struct cma_watch *watch = timer_container_of(watch, timer, ask_timer);
+
+	cma_hash_lock(&watch->entry);
+	cma_watch_nudge(watch, CMA_WATCH_ASKERS);
+	if (!watch->entry.removed)
+		mod_timer(timer, jiffies + CMA_WATCH_ASK_PERIOD);
+	cma_hash_unlock(&watch->entry);
+}
+
 static void cma_watch_add(void *object, void *arg)
 {
 	struct cma_watch *watch = object;
@@ -61,6 +95,8 @@ static void cma_watch_add(void *object, void *arg)
 	list_add_tail(&watcher->link, &watch->waiting);
 	watch->mixed_macs |= !!memcmp(watch->mac, cma_dev_addr(id)->dst_dev_addr, ETH_ALEN);
 	watcher->watch = watch;
+	if (watch->key.kind == CMA_WATCH_NEXT_HOP && !timer_pending(&watch->ask_timer))
+		mod_timer(&watch->ask_timer, jiffies + CMA_WATCH_ASK_PERIOD);
 }
 
 static int cma_watch(struct cma_id *id, const struct cma_watch_key *key)
@@ -79,7 +115,7 @@ static int cma_watch(struct cma_id *id, const struct cma_watch_key *key)
 	memcpy(fresh->mac, cma_dev_addr(id)->dst_dev_addr, ETH_ALEN);
 	spin_lock_init(&fresh->entry.lock);
 	INIT_LIST_HEAD(&fresh->waiting);
-	INIT_LIST_HEAD(&fresh->told);
+	timer_setup(&fresh->ask_timer, cma_watch_ask_again, 0);
 
 	watch = cma_watch_visit(key, fresh, cma_watch_add, id);
 	if (watch != fresh)
@@ -90,6 +126,7 @@ static int cma_watch(struct cma_id *id, const struct cma_watch_key *key)
 void cma_unwatch(struct cma_watcher *watcher)
 {
 	struct cma_watch *watch = watcher->watch;
+	bool last;
 
 	if (!watch)
 		return;
@@ -97,11 +134,31 @@ void cma_unwatch(struct cma_watcher *watcher)
 	watcher->watch = NULL;
 	cma_hash_lock(&watch->entry);
 	list_del(&watcher->link);
-	if (list_empty(&watch->waiting) && list_empty(&watch->told)) {
+	last = list_empty(&watch->waiting);
+	if (last)
 		cma_hash_remove(&cma_watches, cma_watch_params, &watch->entry);
-		kfree_rcu(watch, entry.rcu);
-	}
 	cma_hash_unlock(&watch->entry);
+	if (!last)
+		return;
+
+	if (watch->key.kind == CMA_WATCH_NEXT_HOP)
+		timer_delete_sync(&watch->ask_timer);
+	kfree_rcu(watch, entry.rcu);
+}
+
+/* The id has found another way, so those that wait with it may too, one after another. */
+void cma_unwatch_next_hop(struct cma_id *id)
+{
+	struct cma_watch *watch = id->neigh_watcher.watch;
+
+	if (!watch)
+		return;
+	cma_hash_lock(&watch->entry);
+	list_move_tail(&id->neigh_watcher.link, &watch->waiting);
+	if (!list_is_singular(&watch->waiting))
+		cma_watch_nudge(watch, 1);
+	cma_hash_unlock(&watch->entry);
+	cma_unwatch(&id->neigh_watcher);
 }
 
 static bool cma_watch_is_bond(struct net *net, int ifindex)
@@ -146,16 +203,26 @@ static void cma_watch_neigh_key(struct cma_watch_key *key, const struct neighbou
 		key->ip = *(const struct in6_addr *)neigh->primary_key;
 }
 
-/* Raises CMA_PENDING_QUERY once, when @neigh next turns valid. */
+/*
+ * Raises CMA_PENDING_QUERY when @neigh turns valid, and now and then until it has.
+ * @neigh is NULL if the table had no room for it.
+ */
 int cma_watch_next_hop(struct cma_id *id, const struct neighbour *neigh)
 {
-	struct cma_watch_key key;
+	struct cma_watch_key key = { .net = cma_id_net(id), .kind = CMA_WATCH_NEXT_HOP };
+	const struct cma_watch *old = id->neigh_watcher.watch;
 
-	cma_watch_neigh_key(&key, neigh, CMA_WATCH_NEXT_HOP);
+	if (neigh)
+		cma_watch_neigh_key(&key, neigh, CMA_WATCH_NEXT_HOP);
+	else
+		cma_addr_to_key(cma_dst(id), &key.ip);
+	if (old && !memcmp(&old->key, &key, sizeof(key)))
+		return 0;
+	cma_unwatch_next_hop(id);
 	return cma_watch(id, &key);
 }
 
-/* Raises CMA_PENDING_NEIGHBOUR once, when the destination gets another MAC. */
+/* Raises CMA_PENDING_NEIGHBOUR each time the destination moves to a MAC that is not the id's. */
 int cma_watch_peer(struct cma_id *id)
 {
 	struct cma_watch_key key = {
@@ -168,33 +235,26 @@ int cma_watch_peer(struct cma_id *id)
 	return cma_watch(id, &key);
 }
 
-static void cma_watch_tell(struct cma_watch *watch, struct cma_id *id, enum cma_pending what)
-{
-	lockdep_assert_held(&watch->entry.lock);
-	list_move(&id->neigh_watcher.link, &watch->told);
-	cma_pending_raise(id, what);
-}
-
 static void cma_watch_next_hop_valid(void *object, void *unused)
 {
 	struct cma_watch *watch = object;
-	struct cma_id *id, *next;
+	struct cma_id *id;
 
-	list_for_each_entry_safe(id, next, &watch->waiting, neigh_watcher.link)
-		cma_watch_tell(watch, id, CMA_PENDING_QUERY);
+	list_for_each_entry(id, &watch->waiting, neigh_watcher.link)
+		cma_pending_raise(id, CMA_PENDING_QUERY);
 }
 
 static void cma_watch_peer_updated(void *object, void *mac)
 {
 	struct cma_watch *watch = object;
-	struct cma_id *id, *next;
+	struct cma_id *id;
 
 	if (!watch->mixed_macs && !memcmp(watch->mac, mac, ETH_ALEN))
 		return;
 
-	list_for_each_entry_safe(id, next, &watch->waiting, neigh_watcher.link)
+	list_for_each_entry(id, &watch->waiting, neigh_watcher.link)
 		if (memcmp(cma_dev_addr(id)->dst_dev_addr, mac, ETH_ALEN))
-			cma_watch_tell(watch, id, CMA_PENDING_NEIGHBOUR);
+			cma_pending_raise(id, CMA_PENDING_NEIGHBOUR);
 	memcpy(watch->mac, mac, ETH_ALEN);
 	watch->mixed_macs = false;
 }
@@ -209,10 +269,12 @@ static int cma_watch_netevent(struct notifier_block *nb, unsigned long event, vo
 	    (neigh->tbl->family != AF_INET && neigh->tbl->family != AF_INET6))
 		return NOTIFY_DONE;
 
-	if (READ_ONCE(neigh->nud_state) & NUD_VALID) {
-		cma_watch_neigh_key(&key, neigh, CMA_WATCH_NEXT_HOP);
-		cma_watch_visit(&key, NULL, cma_watch_next_hop_valid, NULL);
-	}
+	/* An entry that has failed or is being deleted says nothing of where the peer is. */
+	if (!(READ_ONCE(neigh->nud_state) & NUD_VALID))
+		return NOTIFY_DONE;
+
+	cma_watch_neigh_key(&key, neigh, CMA_WATCH_NEXT_HOP);
+	cma_watch_visit(&key, NULL, cma_watch_next_hop_valid, NULL);
 	if (neigh->dev->addr_len == ETH_ALEN) {
 		cma_watch_neigh_key(&key, neigh, CMA_WATCH_PEER);
 		neigh_ha_snapshot(mac, neigh, neigh->dev);

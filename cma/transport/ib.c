@@ -2,8 +2,9 @@
 /* The InfiniBand transport: GIDs come from IPoIB, all else from the subnet administrator. */
 #include <rdma/ib_cache.h>
 
+#include "ibcm/gate.h"
+#include "ibcm/ibcm.h"
 #include "transport/ib.h"
-#include "transport/ibcm.h"
 
 struct ib_sa_client cma_sa_client;
 
@@ -44,10 +45,22 @@ static struct net_device *cma_ib_request_netdev(const struct cma_dev_port *port,
 	return ib_get_net_dev_by_params(port->dev->ib, port->num, pkey, gid, &local->sa);
 }
 
+static void cma_ib_port_init(struct cma_dev_port *port)
+{
+	cma_gate_port_init(port);
+	cma_ib_service_port_init(port);
+}
+
+static void cma_ib_port_exit(struct cma_dev_port *port)
+{
+	cma_ib_service_port_exit(port);
+	cma_gate_port_exit(port);
+}
+
 const struct cma_transport cma_ib_transport = {
 	.protocol		= &cma_ibcm_protocol,
-	.port_init		= cma_ib_service_port_init,
-	.port_exit		= cma_ib_service_port_exit,
+	.port_init		= cma_ib_port_init,
+	.port_exit		= cma_ib_port_exit,
 	.find_gid		= cma_ib_find_gid,
 	.request_netdev		= cma_ib_request_netdev,
 	.resolve_route		= cma_ib_resolve_route,

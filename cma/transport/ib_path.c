@@ -3,12 +3,18 @@
  * Path records from the subnet administrator. When a large job starts, many ids
  * ask the same question at once, so identical queries in flight share one
  * request. Answers are not kept: the fabric may change at any time.
+ *
+ * Sharing costs an id at most what one lost MAD costs on stock: if it has no answer
+ * after a tenth of its time-out, or only an error, it asks by itself.
  */
 #include <kcma/compat.h>
 
 #include "lib/locked_hash.h"
 #include "lib/wire.h"
 #include "transport/ib.h"
+
+/* ib_sa repeats a query after each tenth of its time-out. */
+#define CMA_SA_INTERVALS 10
 
 enum cma_path_kind {
 	CMA_PATH_PRIMARY,
@@ -32,8 +38,9 @@ struct cma_path_request {
 	int sa_id;
 	struct ib_sa_query *sa_query;
 
-	struct cma_hash_entry entry;	/* once it is removed, what follows @waiters is final */
+	struct cma_hash_entry entry;	/* removed once nobody else may join */
 	struct list_head waiters;
+	bool over;			/* answered or cancelled; what follows is final */
 	int status;
 	bool found[CMA_PATH_KINDS];
 	struct sa_path_rec paths[CMA_PATH_KINDS];
@@ -44,6 +51,8 @@ struct cma_path_waiter {
 	struct cma_id *id;
 	struct cma_path_request *request;
 	struct list_head link;
+	bool joined;			/* the request is another id's */
+	unsigned long timeout_ms;
 };
 
 static const struct rhashtable_params cma_path_params = {
@@ -65,6 +74,7 @@ static void cma_path_request_put(struct cma_path_request *request)
 static void cma_path_request_close(struct cma_path_request *request)
 {
 	cma_hash_remove(&cma_path_requests, cma_path_params, &request->entry);
+	request->over = true;
 }
 
 static int cma_path_request_sort(struct cma_path_request *request, const struct sa_path_rec *recs,
@@ -162,7 +172,7 @@ static void cma_path_stop_waiting(struct cma_path_waiter *waiter)
 	cma_hash_lock(&request->entry);
 	list_del(&waiter->link);
 	/* While the request is open, ib_sa has not called back and its query exists. */
-	if (list_empty(&request->waiters) && !request->entry.removed) {
+	if (list_empty(&request->waiters) && !request->over) {
 		cma_path_request_close(request);
 		ib_sa_cancel_query(request->sa_id, request->sa_query);
 	}
@@ -196,35 +206,57 @@ static int cma_path_request_send(struct cma_path_request *request, unsigned long
 	return ret;
 }
 
-static int cma_path_start_waiting(struct cma_path_waiter *waiter, unsigned long timeout_ms)
+static struct cma_path_request *cma_path_request_alloc(struct cma_id *id)
 {
-	struct cma_path_request *request = kzalloc(sizeof(*request), GFP_KERNEL), *other;
-	struct cma_id *id = waiter->id;
-	int err;
+	struct cma_path_request *request = kzalloc(sizeof(*request), GFP_KERNEL);
+
+	if (request) {
+		cma_path_ask(id, &request->question);
+		refcount_set(&request->refs, 1);
+		spin_lock_init(&request->entry.lock);
+		INIT_LIST_HEAD(&request->waiters);
+	}
+	return request;
+}
+
+static int cma_path_ask_or_join(struct cma_path_waiter *waiter)
+{
+	struct cma_path_request *request = cma_path_request_alloc(waiter->id), *other;
 
 	if (!request)
 		return -ENOMEM;
 
-	cma_path_ask(id, &request->question);
-	refcount_set(&request->refs, 1);
-	spin_lock_init(&request->entry.lock);
-	INIT_LIST_HEAD(&request->waiters);
-
 	/* The sender waits from the start, so nobody can cancel a request before it is sent. */
 	other = cma_hash_visit(&cma_path_requests, cma_path_params, &request->question, request,
 			       cma_path_wait_on, waiter);
-	if (other == request) {
-		err = cma_path_request_send(request, timeout_ms);
-		return err ? cma_blame(id, cma_sa_reason(err), err) : 0;
-	}
+	if (other == request)
+		return cma_path_request_send(request, waiter->timeout_ms);
 	kfree(request);
 	if (IS_ERR(other))
 		return -ENOMEM;
 
-	/* The request runs on its sender's time-out; ours needs a clock of its own. */
-	if (!id->deadline_armed)
-		cma_id_set_deadline(id, timeout_ms);
+	waiter->joined = true;
+	cma_id_set_deadline(waiter->id, waiter->timeout_ms / CMA_SA_INTERVALS);
 	return 0;
+}
+
+/* The last repeat then goes out when it would have, had the id asked from the start. */
+static int cma_path_ask_alone(struct cma_path_waiter *waiter)
+{
+	unsigned long waited_ms = jiffies_to_msecs(jiffies - waiter->id->state_changed);
+	unsigned long timeout_ms = waiter->timeout_ms;
+	struct cma_path_request *request;
+
+	cma_path_stop_waiting(waiter);
+	waiter->joined = false;
+	request = cma_path_request_alloc(waiter->id);
+	if (!request)
+		return -ENOMEM;
+
+	request->entry.removed = true;
+	cma_path_wait_on(request, waiter);
+	return cma_path_request_send(request,
+				     timeout_ms - min(waited_ms, timeout_ms / CMA_SA_INTERVALS));
 }
 
 static struct sa_path_rec *cma_path_copy(const struct cma_path_request *request,
@@ -256,28 +288,27 @@ static void cma_path_poll(struct cma_id *id, bool expired, struct cma_report *re
 {
 	struct cma_path_waiter *waiter = container_of(id->query, struct cma_path_waiter, query);
 	struct cma_path_request *request = waiter->request;
-	long remaining = id->deadline_armed ? id->deadline.expires - jiffies : 0;
-	bool closed;
+	bool give_up = expired && waiter->joined;
 	int err;
 
 	cma_hash_lock(&request->entry);
-	closed = request->entry.removed;
+	err = request->over ? request->status : -EINPROGRESS;
+	/* Its MAD may be lost, or its SM gone, so let no newcomer wait for it. */
+	if (give_up)
+		cma_hash_remove(&cma_path_requests, cma_path_params, &request->entry);
 	cma_hash_unlock(&request->entry);
-	if (!closed && !expired)
+	if (err == -EINPROGRESS && !give_up)
 		return;
 
-	err = closed ? request->status : -ETIMEDOUT;
 	if (!err) {
 		err = cma_path_adopt(id, request);
-	} else if (err == -ETIMEDOUT && !expired && remaining > 0) {
-		/* We came late to that request, and have time left for another. */
-		cma_path_stop_waiting(waiter);
-		err = cma_path_start_waiting(waiter, jiffies_to_msecs(remaining));
+	} else if (waiter->joined) {
+		err = cma_path_ask_alone(waiter);
 		if (!err)
 			return;
-	} else {
-		cma_blame(id, cma_sa_reason(err), err);
 	}
+	if (err)
+		cma_blame(id, cma_sa_reason(err), err);
 	cma_report_outcome(id, report, err, CMA_IN_ROUTE_RESOLVED, CMA_IN_ROUTE_ERROR);
 }
 
@@ -303,12 +334,14 @@ int cma_ib_resolve_route(struct cma_id *id, unsigned long timeout_ms)
 	waiter->query.poll = cma_path_poll;
 	waiter->query.release = cma_path_release;
 	waiter->id = id;
-	err = cma_path_start_waiting(waiter, timeout_ms);
-	if (err)
+	waiter->timeout_ms = timeout_ms;
+	err = cma_path_ask_or_join(waiter);
+	if (err) {
 		cma_path_waiter_free(waiter);
-	else
-		id->query = &waiter->query;
-	return err;
+		return cma_blame(id, cma_sa_reason(err), err);
+	}
+	id->query = &waiter->query;
+	return 0;
 }
 
 int __init cma_ib_path_init(void)

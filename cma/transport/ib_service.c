@@ -3,6 +3,7 @@
  * Service records from the subnet administrator. ib_sa cannot ask for them, so
  * each InfiniBand port has a MAD agent of ours that sends the GetTable itself.
  */
+#include <kcma/compat.h>
 #include <rdma/ib_cache.h>
 
 #include "transport/ib.h"
@@ -102,6 +103,26 @@ static void cma_service_completed(struct ib_mad_agent *agent, struct ib_mad_send
 	cma_service_query_put(query);
 }
 
+/* The first record becomes the id's destination. */
+static void cma_service_adopt(struct cma_id *id, struct cma_services *services)
+{
+	const struct kcma_service_rec *first = services->recs;
+	union cma_addr dst = {
+		.ib = { .sib_family = AF_IB, .sib_pkey = first->pkey, .sib_sid = first->id },
+	};
+
+	memcpy(&dst.ib.sib_addr, first->gid, sizeof(first->gid));
+	cma_id_set_addrs(id, NULL, &dst);
+	rdma_addr_set_dgid(cma_dev_addr(id), (union ib_gid *)&dst.ib.sib_addr);
+	ib_addr_set_pkey(cma_dev_addr(id), be16_to_cpu(first->pkey));
+
+	id->services = services;
+#if KCMA_HAVE_RESOLVE_IB_SERVICE
+	id->pub.route.service_recs = (struct sa_service_rec *)services->recs;
+	id->pub.route.num_service_recs = services->count;
+#endif
+}
+
 static void cma_service_poll(struct cma_id *id, bool expired, struct cma_report *report)
 {
 	struct cma_service_query *query = container_of(id->query, typeof(*query), query);
@@ -113,10 +134,12 @@ static void cma_service_poll(struct cma_id *id, bool expired, struct cma_report 
 	if (err == -EINPROGRESS)
 		return;
 
-	if (err)
+	if (err) {
 		cma_blame(id, cma_sa_reason(err), err);
-	else
-		swap(id->services, query->services);
+	} else {
+		cma_service_adopt(id, query->services);
+		query->services = NULL;
+	}
 	cma_report_outcome(id, report, err, CMA_IN_SERVICE_RESOLVED, CMA_IN_SERVICE_ERROR);
 }
 
@@ -177,7 +200,7 @@ static void cma_service_format(struct ib_sa_mad *mad, u32 hi_tid,
 	if (service->flags & KCMA_IB_SERVICE_BY_NAME) {
 		mad->sa_hdr.comp_mask |= IB_SA_SERVICE_REC_SERVICE_NAME;
 		memcpy(rec.name, service->service_name,
-		       strnlen((const char *)service->service_name, sizeof(rec.name)));
+		       strnlen((const char *)service->service_name, sizeof(rec.name) - 1));
 	}
 	memcpy(mad->data, &rec, sizeof(rec));
 }

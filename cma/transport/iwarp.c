@@ -69,7 +69,7 @@ static void cma_iwarp_describe(const struct iw_cm_event *from, struct rdma_cm_ev
 {
 	event->param.conn.private_data = from->private_data;
 	event->param.conn.private_data_len = from->private_data_len;
-	if (!from->status) {
+	if (!from->status || from->event == IW_CM_EVENT_ESTABLISHED) {
 		event->param.conn.initiator_depth = from->ird;
 		event->param.conn.responder_resources = from->ord;
 	}
@@ -96,7 +96,7 @@ static void cma_iwarp_got_reply(struct cma_id *id, const struct iw_cm_event *eve
 				   event->status);
 		break;
 	case -ETIMEDOUT:
-		cma_report_no_answer(id, report);
+		cma_report_set(report, CMA_IN_UNREACHABLE, KCMA_REASON_PEER_SILENT, -ETIMEDOUT);
 		break;
 	default:
 		cma_report_set(report, CMA_IN_CONNECT_ERROR, KCMA_REASON_PROVIDER_ERROR,
@@ -150,6 +150,7 @@ static int cma_iwarp_got_request(struct iw_cm_id *lower, const struct iw_cm_even
 		.request = {
 			.net		= cma_id_net(endpoint),
 			.device		= lower->device,
+			.endpoint	= endpoint,
 			.lower		= lower,
 			.ps		= RDMA_PS_TCP,
 			.qp_type	= IB_QPT_RC,
@@ -163,6 +164,9 @@ static int cma_iwarp_got_request(struct iw_cm_id *lower, const struct iw_cm_even
 	if (cma_addr_import(&r.request.local, (struct sockaddr *)&event->local_addr) ||
 	    cma_addr_import(&r.request.remote, (struct sockaddr *)&event->remote_addr))
 		return cma_request_refuse(&r.request, NULL, KCMA_REASON_PEER_GAVE_UP, -ECONNRESET);
+	/* An IPv4 client of a dual-stack socket. On RoCE it has IPv4 addresses too. */
+	cma_addr_unmap(&r.request.local);
+	cma_addr_unmap(&r.request.remote);
 	return cma_request_offer(&r.request, endpoint->listener->owner);
 }
 
@@ -195,8 +199,8 @@ static struct iw_cm_id *cma_iwarp_create(struct cma_id *id, struct cma_id *owner
 	memcpy(&lower->local_addr, cma_src(owner), sizeof(union cma_addr));
 	lower->tos = owner->tos.value;
 	lower->tos_set = owner->tos.set;
-	/* siw is about to bind the host's TCP port itself. */
-	if (id->pub.device->ops.driver_id == RDMA_DRIVER_SIW)
+	/* The provider is about to bind the host's TCP port itself. */
+	if (cma_dev_uses_sockets(id->dev_port->dev))
 		cma_tcp_port_release(owner);
 	cma_id_set_lower(id, lower);
 	return lower;
@@ -233,7 +237,7 @@ static int cma_iwarp_listen(struct cma_id *endpoint, struct cma_id *owner)
 		return PTR_ERR(lower);
 
 	lower->afonly = READ_ONCE(owner->afonly.value);
-	err = iw_cm_listen(lower, owner->backlog);
+	err = iw_cm_listen(lower, owner->listener->iwarp_backlog);
 	return err ? cma_iwarp_undo(endpoint, owner, err) : 0;
 }
 

@@ -4,9 +4,10 @@
 #include <net/route.h>
 #include <rdma/ib_cache.h>
 
+#include "ibcm/gate.h"
+#include "ibcm/ibcm.h"
 #include "lib/wire.h"
 #include "local/watch.h"
-#include "transport/ibcm.h"
 #include "transport/roce.h"
 
 /* Only the port's default GID type will do: the administrator chose it. */
@@ -137,6 +138,8 @@ static int cma_roce_resolve_route(struct cma_id *id, unsigned long timeout_ms)
 const struct cma_transport cma_roce_transport = {
 	.protocol		= &cma_ibcm_protocol,
 	.gids_are_ip_addresses	= true,
+	.port_init		= cma_gate_port_init,
+	.port_exit		= cma_gate_port_exit,
 	.find_gid		= cma_roce_find_gid,
 	.request_netdev		= cma_roce_request_netdev,
 	.resolve_route		= cma_roce_resolve_route,

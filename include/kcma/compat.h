@@ -59,6 +59,13 @@ static inline int ib_prepare_cm_mra(struct ib_cm_id *cm_id)
 }
 #endif
 
+/* The names of events, as stock's tracepoints print them. */
+#if __has_include(<trace/misc/rdma.h>)
+#define KCMA_TRACE_RDMA_H		<trace/misc/rdma.h>
+#else
+#define KCMA_TRACE_RDMA_H		<trace/events/rdma.h>
+#endif
+
 #if KCMA_HAVE_KUNIT_VISIBILITY
 #include <kunit/visibility.h>
 #else

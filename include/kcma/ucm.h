@@ -5,14 +5,20 @@
 
 #include <kcma/cm.h>
 
+struct cma_group;
+
 void kcma_record_failure(struct rdma_cm_id *cm_id, enum kcma_step step, enum kcma_reason reason,
 			 int error);
 
 int kcma_resolve_service(struct rdma_cm_id *cm_id, const struct kcma_ib_service *service);
 int kcma_read_services(struct rdma_cm_id *cm_id, struct kcma_service_rec *recs, unsigned int room);
 
-void kcma_leave_multicast(struct rdma_cm_id *cm_id, void *context);
-void kcma_hang_up(struct rdma_cm_id *cm_id);
+int kcma_join_multicast(struct rdma_cm_id *cm_id, struct sockaddr *addr, u8 join_state,
+			void *context, struct cma_group **group);
+void kcma_leave_multicast(struct cma_group *group);
+
+int kcma_listen(struct rdma_cm_id *cm_id, int backlog, int iwarp_backlog);
+bool kcma_has_failed(struct rdma_cm_id *cm_id);
 void kcma_set_queued(struct rdma_cm_id *cm_id, const atomic_t *unread_requests);
 
 #ifdef CONFIG_LOCKDEP

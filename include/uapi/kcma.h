@@ -54,7 +54,8 @@
 	X(NEIGHBOUR_CHANGED,	 neighbour_changed)		\
 	X(ADDRESS_CHANGED,	 address_changed)		\
 	X(DEVICE_REMOVED,	 device_removed)		\
-	X(MULTICAST_RESET,	 multicast_reset)
+	X(MULTICAST_RESET,	 multicast_reset)		\
+	X(REQUEST_NOT_SENT,	 request_not_sent)
 
 /* What the id was doing when it failed. */
 #define KCMA_STEPS(X)						\
@@ -109,10 +110,20 @@ enum kcma_step {
 #define KCMA_OPTION_LEVEL	0x4b43
 #define KCMA_QUERY_WHY		0x4b43
 
-/* Each takes a __u32 and overrides the net.rdma_cm sysctl of the same name. */
 enum kcma_option {
+	/* These take a __u32, and override the net.rdma_cm sysctl of the same name. */
 	KCMA_OPTION_CONNECT_TIMEOUT_MS,
 	KCMA_OPTION_CONNECT_RETRIES,
+	/*
+	 * Takes a __u64, the uid for the id's events, so that a request has one before
+	 * it is accepted. ECONNRESET says that its client has left already.
+	 */
+	KCMA_OPTION_UID,
+	/*
+	 * Sets nothing, but writes the id's handle into the __u32. librdmacm passes any
+	 * option on, so this tells a program the handle of one of its ids.
+	 */
+	KCMA_OPTION_HANDLE,
 };
 
 #define KCMA_MAX_CONNECT_TIMEOUT_MS	3600000

@@ -98,6 +98,8 @@ static const struct {
 	       "See dmesg. 'kcma ids holds_removal=1' shows what the removal waits for."),
 	REASON(MULTICAST_RESET, "The multicast membership was lost when the subnet changed.",
 	       "Leave the group and join it again."),
+	REASON(REQUEST_NOT_SENT, "The message was held back because the host answered no probe.",
+	       "Check that the peer is up; net.rdma_cm.mad_slots=0 sends without asking."),
 };
 
 const char *kcma_reason_text(uint32_t reason)

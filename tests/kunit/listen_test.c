@@ -73,9 +73,18 @@ static struct cma_listen_target listen_target(struct kunit *test, const char *lo
 	};
 }
 
+static struct cma_id *listen_find_owner(const struct cma_listen_target *target)
+{
+	struct cma_id *endpoint, *owner = cma_listen_table_find(target, &endpoint);
+
+	if (owner)
+		cma_id_put(endpoint);
+	return owner;
+}
+
 static struct rdma_cm_id *listen_find_target(struct cma_listen_target target)
 {
-	struct cma_id *id = cma_listen_table_find(&target);
+	struct cma_id *id = listen_find_owner(&target);
 
 	if (!id)
 		return NULL;
@@ -187,7 +196,7 @@ static void listen_lookup_outlasts_a_destroy(struct kunit *test)
 {
 	struct rdma_cm_id *cm_id = listen_in(test, &init_net, "0.0.0.0", true);
 	struct cma_listen_target target = listen_target(test, HOST4);
-	struct cma_id *found = cma_listen_table_find(&target);
+	struct cma_id *found = listen_find_owner(&target);
 
 	KUNIT_ASSERT_PTR_EQ(test, found, to_cma_id(cm_id));
 	fixture_destroy(test, cm_id);

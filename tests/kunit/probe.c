@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "ibcm/message.h"
 #include "probe.h"
 
 static int probe_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *event)
@@ -82,7 +83,7 @@ void probe_tell(struct probe *probe, enum cma_input input, int status)
 void probe_set_deadline(struct probe *probe, unsigned long timeout_ms)
 {
 	mutex_lock(&probe->id->op_mutex);
-	cma_id_set_deadline(probe->id, timeout_ms);
+	cma_message_await(probe->id, timeout_ms);
 	mutex_unlock(&probe->id->op_mutex);
 }
 

@@ -252,7 +252,8 @@ static void queue_drop_group_takes_only_its_own(struct kunit *test)
 {
 	struct ucma_file *file = queue_file(test);
 	struct ucma_context *ctx = queue_context(test, file);
-	struct ucma_group left = { .context = ctx }, kept = { .context = ctx };
+	struct ucma_group left = { .context = ctx, .events = LIST_HEAD_INIT(left.events) };
+	struct ucma_group kept = { .context = ctx, .events = LIST_HEAD_INIT(kept.events) };
 
 	queue_add(test, ctx, &left, 'a');
 	queue_add(test, ctx, &left, 'b');

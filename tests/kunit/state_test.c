@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Every cell of the state table. cma/state.c goes by input and by sets of
+ * Every cell of the state table. state.c goes by input and by sets of
  * states; the expectation here goes by state, so that one slip is not made twice.
  */
 #include "lib/state.h"
@@ -30,7 +30,7 @@
 
 static const char *const shown_names[] = {
 	"IDLE", "ADDR_QUERY", "ADDR_RESOLVED", "ROUTE_QUERY", "ROUTE_RESOLVED", "CONNECT",
-	"DISCONNECT", "ADDR_BOUND", "LISTEN", "DEVICE_REMOVAL", "DESTROYING",
+	"DISCONNECT", "ADDR_BOUND", "LISTEN", "DEVICE_REMOVAL", "DESTROYING", "11", "12",
 };
 
 static const struct state_row {
@@ -54,16 +54,18 @@ static const struct state_row {
 		TO(ROUTE_ERROR, ADDR_RESOLVED) } },
 	[CMA_ST_ROUTE_RESOLVED] = { "ROUTE_RESOLVED", false, {
 		MAY_HAVE_DEVICE, UNCHECKED, TO(CONNECT, REQUEST_SENT), STAYS(NEIGHBOUR_CHANGE) } },
-	[CMA_ST_SERVICE_QUERY] = { "ADDR_BOUND", true, {
-		MAY_HAVE_DEVICE, UNCHECKED, TO(SERVICE_RESOLVED, BOUND),
+	[CMA_ST_SERVICE_QUERY] = { "11", true, {
+		MAY_HAVE_DEVICE, UNCHECKED, TO(SERVICE_RESOLVED, SERVICE_RESOLVED),
 		TO(SERVICE_ERROR, BOUND) } },
+	[CMA_ST_SERVICE_RESOLVED] = { "12", false, {
+		MAY_HAVE_DEVICE, UNCHECKED, TO(RESOLVE_ROUTE, ROUTE_QUERY) } },
 	[CMA_ST_LISTEN] = { "LISTEN", false, { MAY_HAVE_DEVICE, UNCHECKED } },
 	[CMA_ST_REQUEST_SENT] = { "CONNECT", true, { AWAITS_REPLY, TO(ACKED, REQUEST_ACKED) } },
 	[CMA_ST_REQUEST_ACKED] = { "CONNECT", true, { AWAITS_REPLY } },
-	[CMA_ST_REQUEST_RECEIVED] = { "CONNECT", false, {
+	[CMA_ST_REQUEST_RECEIVED] = { "CONNECT", true, {
 		MAY_HAVE_DEVICE, HANDSHAKE_MAY_END, TO(ACCEPT, REPLY_SENT),
 		TO(CONFIRM, ESTABLISHED), STAYS(NEIGHBOUR_CHANGE) } },
-	[CMA_ST_REPLY_SENT] = { "CONNECT", false, {
+	[CMA_ST_REPLY_SENT] = { "CONNECT", true, {
 		SHOWN_CONNECT, HANDSHAKE_MAY_END, TO(ESTABLISHED, ESTABLISHED),
 		STAYS(NEIGHBOUR_CHANGE) } },
 	[CMA_ST_REPLY_RECEIVED] = { "CONNECT", false, {

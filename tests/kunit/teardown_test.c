@@ -3,7 +3,7 @@
 #include <linux/delay.h>
 
 #include "local/device.h"
-#include "transport/ibcm.h"
+#include "ibcm/ibcm.h"
 #include "probe.h"
 
 static unsigned int teardown_net_users(void)

@@ -2,6 +2,7 @@
 /* What goes into a request, against bytes that are spelt out here. */
 #include <kcma/sdp.h>
 
+#include "lib/timing.h"
 #include "lib/wire.h"
 #include "fixture.h"
 
@@ -235,13 +236,23 @@ static u64 wire_patience_ms(u8 timeout, u8 retries, u8 lifetime)
 
 static void wire_expect_tight_timeout(struct kunit *test, u32 total_ms, u8 retries, u8 lifetime)
 {
-	u8 timeout = cma_wire_response_timeout(total_ms, retries, lifetime);
+	u8 timeout = cma_timing_request(total_ms, retries, lifetime);
+	u8 reply = cma_timing_reply(total_ms, retries);
 
 	KUNIT_EXPECT_GE(test, timeout, 14);
-	KUNIT_EXPECT_LE(test, timeout, 31);
-	KUNIT_EXPECT_GE(test, wire_patience_ms(timeout, retries, lifetime), total_ms);
+	KUNIT_EXPECT_LE(test, timeout, 20);
+	if (timeout < 20)
+		KUNIT_EXPECT_GE(test, wire_patience_ms(timeout, retries, lifetime), total_ms);
 	if (timeout > 14)
 		KUNIT_EXPECT_LT(test, wire_patience_ms(timeout - 1, retries, lifetime), total_ms);
+
+	/* A lost REP is repeated in time, and the server outwaits us unless that would be slower. */
+	KUNIT_EXPECT_LE(test, reply, 20);
+	if (reply > 14 && retries)
+		KUNIT_EXPECT_LE(test, 2U << (reply - 8), total_ms);
+	if (reply < 20 && retries == KCMA_MAX_CONNECT_RETRIES)
+		KUNIT_EXPECT_GE(test, 16U << (reply - 8), total_ms);
+	KUNIT_EXPECT_LE(test, cma_timing_sidr_ms(total_ms, retries), 4096);
 }
 
 static void wire_response_timeouts(struct kunit *test)
@@ -250,7 +261,9 @@ static void wire_response_timeouts(struct kunit *test)
 
 	for (int retries = 0; retries <= KCMA_MAX_CONNECT_RETRIES; retries++) {
 		for (int lifetime = 0; lifetime < 32; lifetime++) {
-			KUNIT_EXPECT_EQ(test, cma_wire_response_timeout(0, retries, lifetime), 20);
+			KUNIT_EXPECT_EQ(test, cma_timing_request(0, retries, lifetime), 20);
+			KUNIT_EXPECT_EQ(test, cma_timing_reply(0, retries), 20);
+			KUNIT_EXPECT_EQ(test, cma_timing_sidr_ms(0, retries), 4096);
 			for (int i = 0; i < ARRAY_SIZE(totals); i++)
 				wire_expect_tight_timeout(test, totals[i], retries, lifetime);
 		}

@@ -190,19 +190,19 @@ TEST(values_out_of_range_are_refused)
 		   EINVAL);
 	EXPECT_ERR(kcma_set_connect_retries(end.fd, end.id, KCMA_MAX_CONNECT_RETRIES + 1), EINVAL);
 	EXPECT_ERR(kcma_set_option(end.fd, end.id, KCMA_OPTION_LEVEL, 0, &value, 1), EINVAL);
-	EXPECT_ERR(kcma_set_option(end.fd, end.id, KCMA_OPTION_LEVEL, 2, &value, 4), ENOSYS);
+	EXPECT_ERR(kcma_set_option(end.fd, end.id, KCMA_OPTION_LEVEL, 99, &value, 4), ENOSYS);
 	EXPECT_ERR(try_write_file(TIMEOUT, "3600001"), EINVAL);
 	EXPECT_ERR(try_write_file(TIMEOUT, "-1"), EINVAL);
 	EXPECT_ERR(try_write_file(RETRIES, "16"), EINVAL);
 }
 
-TEST(each_namespace_has_its_own_settings)
+TEST(each_namespace_has_its_own_settings_and_starts_with_the_hosts)
 {
 	int home = open("/proc/self/ns/net", O_RDONLY);
 
 	set_for_this_case(TIMEOUT, "3000");
 	OK(SYS(unshare(CLONE_NEWNET)));
-	EXPECT_EQ(atoi(read_file(TIMEOUT)), 0);
+	EXPECT_EQ(atoi(read_file(TIMEOUT)), 3000);
 	write_file(RETRIES, "3");
 	OK(SYS(setns(home, CLONE_NEWNET)));
 	EXPECT_EQ(atoi(read_file(RETRIES)), 15);

@@ -211,7 +211,7 @@ TEST(backlog_counts_unread_requests)
 
 TEST(backlog_is_capped_by_the_sysctl)
 {
-	EXPECT(!strcmp(read_file(MAX_BACKLOG), "1024\n"));
+	EXPECT(!strcmp(read_file(MAX_BACKLOG), OURS_OR_STOCK("16384\n", "1024\n")));
 	set_for_this_case(MAX_BACKLOG, "2");
 	overflow_backlog_of_two(100);
 }

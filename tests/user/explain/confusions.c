@@ -76,7 +76,7 @@ TEST(pending_established_and_rejected_ids)
 		{ &established.server, " established " },
 		{ &rejected, " failed " },
 		{ &rejected, " connect:no_listener " },
-		{ &pending.listener, " backlog=0/1024 " },
+		{ &pending.listener, " backlog=0/16384 " },
 	};
 	char *text, *rest;
 

@@ -87,7 +87,6 @@ TEST(a_request_past_the_event_limit_is_dropped_and_retried)
 TEST(the_event_limit_refuses_new_work_but_loses_no_event)
 {
 	struct pair pair = connected_pair(local4());
-	struct ucma_abi_event_resp events[4];
 	long long disconnects = counter("event.disconnected");
 
 	set_for_this_case(UCM_SYSCTL "max_events_per_file", "2");
@@ -97,7 +96,8 @@ TEST(the_event_limit_refuses_new_work_but_loses_no_event)
 	OK(queue_event(&pair.server, 0));
 	OK(kcma_disconnect(pair.server.fd, pair.server.id));
 	AWAIT(counter("event.disconnected") > disconnects);
-	EXPECT_EQ(kcma_read_events(pair.client.fd, events, 2), 2);
+	expect_event(HERE, pair.client.fd, KCMA_EVENT_USER, 0);
+	expect_event(HERE, pair.client.fd, KCMA_EVENT_USER, 0);
 	EXPECT_EVENT(pair.client.fd, DISCONNECTED, 0);
 	OK(queue_event(&pair.client, 0));
 }
@@ -121,7 +121,7 @@ TEST(ids_and_events_are_charged_to_the_callers_cgroup)
 	EXPECT(charged() - before > 20000 * 40);
 }
 
-TEST(requests_are_charged_to_the_listeners_cgroup)
+TEST(requests_cost_the_listeners_cgroup_nothing)
 {
 	struct end listener;
 	long long before;
@@ -136,18 +136,20 @@ TEST(requests_are_charged_to_the_listeners_cgroup)
 		connecting(clients, RDMA_PS_TCP, ADDR(local4(), local_port(&listener)));
 		requested(&listener, NULL);
 	}
-	EXPECT(charged() - before > 300000);
+	EXPECT(charged() - before < 300000);
 }
 
 TEST(read_returns_whole_events_in_order)
 {
-	struct end end = created(channel(), RDMA_PS_TCP);
+	struct end end = created(channel(), RDMA_PS_TCP), ends[6];
 	struct ucma_abi_event_resp events[8];
 	uint32_t reported;
 
 	EXPECT_ERR(kcma_read_events(end.fd, events, 8), EAGAIN);
-	for (int i = 0; i < 6; i++)
-		OK(queue_event(&end, i));
+	for (int i = 0; i < 6; i++) {
+		ends[i] = i ? created(end.fd, RDMA_PS_TCP) : end;
+		OK(queue_event(&ends[i], i));
+	}
 	EXPECT_ERR(SYS(read(end.fd, events, sizeof(*events) - 1)), EINVAL);
 	EXPECT_ERR(kcma_read_events(end.fd, (void *)8, 8), EFAULT);
 	EXPECT_EQ(read(end.fd, events, 3 * sizeof(*events) - 1), 2 * sizeof(*events));
@@ -155,12 +157,17 @@ TEST(read_returns_whole_events_in_order)
 	EXPECT_EQ(kcma_read_events(end.fd, &events[3], 5), 3);
 	for (int i = 0; i < 6; i++) {
 		EXPECT_EQ(events[i].status, i);
+		EXPECT(events[i].id == ends[i].id && events[i].uid == ends[i].uid);
 		events[i].status = 2;
+		events[i].id = ends[2].id;
+		events[i].uid = ends[2].uid;
 	}
 	for (int i = 0; i < 6; i++)
 		EXPECT(!memcmp(&events[i], &events[2], sizeof(*events)));
-	OK(kcma_destroy_id(end.fd, end.id, &reported));
-	EXPECT_EQ(reported, 6);
+	for (int i = 0; i < 6; i++) {
+		OK(kcma_destroy_id(end.fd, ends[i].id, &reported));
+		EXPECT_EQ(reported, 1);
+	}
 }
 
 TEST(read_waits_for_the_first_event_and_hands_over_requests)

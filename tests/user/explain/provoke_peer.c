@@ -131,3 +131,14 @@ PROVOKER(neighbour_changed)
 	EXPECT_EVENT(end.fd, UNREACHABLE, -ETIMEDOUT);
 	return FAILURE(CONNECT, -ETIMEDOUT, end);
 }
+
+PROVOKER(request_not_sent)
+{
+	struct end end;
+
+	set_for_this_case(CM_SYSCTL "mad_slots", "2");
+	connecting(channel(), RDMA_PS_TCP, ADDR(SILENT4, 1));
+	end = connect_within(SILENT4, 1, 200);
+	EXPECT_EVENT(end.fd, UNREACHABLE, -ETIMEDOUT);
+	return FAILURE(CONNECT, -ETIMEDOUT, end);
+}

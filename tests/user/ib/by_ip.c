@@ -200,24 +200,6 @@ COMPARED(closing_an_xrc_target_leaves_its_connection)
 	EXPECT_EQ(sent("dreq"), 0);
 }
 
-UNCOMPARED(closing_a_file_hangs_up_first, OURS)
-{
-	struct end listener = far_listener();
-	struct pair older = request(listener, routed_to_far()), newer;
-	struct end client = routed_to_far();
-
-	OK(kcma_migrate_id(older.client.fd, client.id, client.fd, NULL));
-	client.fd = older.client.fd;
-	newer = request(listener, client);
-	complete(&newer);
-	send_reply(&older);
-	SAW(client, CONNECT_RESPONSE, 0);
-
-	close(client.fd);
-	EXPECT_EQ(SAW(listener, DISCONNECTED, 0).id, newer.server.id);
-	EXPECT_EQ(SAW(listener, REJECTED, REJ_CONSUMER).id, older.server.id);
-}
-
 COMPARED(listener_of_type_zero_takes_any)
 {
 	connect_types(IBV_QPT_UC, 0);

@@ -163,28 +163,6 @@ UNCOMPARED(service_survives_lost_and_repeated_segments, OURS)
 	EXPECT_EQ(look_up(asker(), 0, "store").total, 9);
 }
 
-UNCOMPARED(service_needs_a_port_and_a_question, OURS)
-{
-	struct end wildcard = bound(channel(), RDMA_PS_TCP, TCP_GID("::", 0));
-	struct end unbound = near_rc(), end = asker();
-
-	EXPECT_ERR(kcma_resolve_ib_service(unbound.fd, unbound.id, 0, "store"), EINVAL);
-	EXPECT_ERR(kcma_resolve_ib_service(wildcard.fd, wildcard.id, 0, "store"), ENODEV);
-	EXPECT_ERR(kcma_resolve_ib_service(end.fd, end.id, 0, NULL), EINVAL);
-	EXPECT_EQ(sent("service"), 0);
-}
-
-static void ask_and_hold(struct end end)
-{
-	register_many(9);
-	fabric("hold sa_reply all");
-	ask(end, 0, "store");
-	AWAIT(sent("sa_reply"));
-	/* The first segment goes through, which leaves a transfer half done. */
-	fabric("release");
-	settle();
-}
-
 UNCOMPARED(destroy_during_a_service_query, OURS)
 {
 	struct end end = asker();

@@ -104,7 +104,7 @@ UNCOMPARED(last_waiter_cancels_and_a_newcomer_starts_afresh, OURS)
 	EXPECT_EQ(sent("path"), 2);
 }
 
-UNCOMPARED(an_error_reaches_every_waiter_and_is_not_kept, OURS)
+UNCOMPARED(an_error_fails_only_the_sender_and_is_not_kept, OURS)
 {
 	struct end first, second;
 
@@ -114,9 +114,8 @@ UNCOMPARED(an_error_reaches_every_waiter_and_is_not_kept, OURS)
 	second = waiter(PATIENT_MS);
 	answer();
 	EXPECT_EVENT(first.fd, ROUTE_ERROR, -EINVAL);
-	EXPECT_EVENT(second.fd, ROUTE_ERROR, -EINVAL);
-	EXPECT_EQ(sent("path"), 1);
-	EXPECT_EVENT(ask(second, PATIENT_MS).fd, ROUTE_RESOLVED, 0);
+	EXPECT_EVENT(second.fd, ROUTE_RESOLVED, 0);
+	EXPECT_EQ(sent("path"), 2);
 	EXPECT_EVENT(ask(first, PATIENT_MS).fd, ROUTE_RESOLVED, 0);
 	EXPECT_EQ(sent("path"), 3);
 }

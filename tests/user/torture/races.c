@@ -194,7 +194,7 @@ RACES(silent_neighbour, 0,
 	RIVAL(actor_destroy, CLIENT), RIVAL(resolve_elsewhere, CLIENT))
 RACES(silent_neighbour_and_replug, 0, RIVAL(replug, 0))
 RACES(router, INFINIBAND, RIVAL(actor_destroy, CLIENT), RIVAL(resolve_elsewhere, CLIENT))
-RACES(paced, INFINIBAND, RIVAL(actor_destroy, CLIENT), RIVAL(actor_destroy, LISTENER))
+RACES(gated, INFINIBAND, RIVAL(actor_destroy, CLIENT), RIVAL(actor_destroy, LISTENER))
 RACES(kernel, 0,
 	RIVAL(destroy_peer, LISTENER), RIVAL(destroy_peer, CLIENT), RIVAL(destroy_peer, SERVER))
 RACES(kernel_multicast, ROCE, RIVAL(destroy_peer, 0))

@@ -39,7 +39,7 @@ struct scene {
 
 extern struct stage stage;
 extern const struct scene connection_scene, wildcard_scene, datagram_scene, multicast_scene,
-	silent_neighbour_scene, router_scene, paced_scene, replug_scene, kernel_scene,
+	silent_neighbour_scene, router_scene, gated_scene, replug_scene, kernel_scene,
 	kernel_multicast_scene, extras_scene, namespace_scene;
 
 void stage_set(const struct scene *scene);

@@ -9,7 +9,7 @@
 #define POLL_MS 30
 #define TIMEOUT_MS 30000
 #define HOUR_MS 3600000
-#define UNPACED_REQUESTS 256
+#define CROWD 8
 #define NOBODY 65534
 
 /* A call that a disturbance has failed must have changed nothing, so that a retry works. */
@@ -206,19 +206,24 @@ static int gather_crowd(void)
 {
 	union address src = ib_address(getenv("CALLING_GID"), RDMA_PS_TCP, 0);
 	union address dst = ib_address(getenv("CALLING_GID"), RDMA_PS_TCP, 1);
+	struct ibv_path_data nowhere = {
+		.flags = IBV_PATH_FLAG_GMP | IBV_PATH_FLAG_PRIMARY | IBV_PATH_FLAG_BIDIRECTIONAL,
+		.path = { .dlid = htobe16(0x99), .pkey = 0xffff, .mtu = IBV_MTU_1024 },
+	};
 	int fd = channel();
 
-	EXPECT_EQ(shell("echo drop req %d >/sys/kernel/debug/vhca/control", UNPACED_REQUESTS), 0);
+	set_for_this_case("/proc/sys/net/rdma_cm/mad_slots", "16");
 	OK(SYS(unshare(CLONE_NEWNET)));
-	for (int i = 0; i < UNPACED_REQUESTS; i++) {
+	for (int i = 0; i < CROWD; i++) {
 		struct end end = created(fd, RDMA_PS_TCP);
 		struct ucma_abi_conn_param param = new_param();
 
 		OK(kcma_set_connect_timeout(fd, end.id, HOUR_MS));
-		OK(kcma_set_connect_retries(fd, end.id, 0));
 		OK(kcma_resolve_addr(fd, end.id, &src.sa, &dst.sa, TIMEOUT_MS));
 		EXPECT_EVENT(fd, ADDR_RESOLVED, 0);
-		OK(kcma_resolve_route(fd, end.id, TIMEOUT_MS));
+		memcpy(&nowhere.path.sgid, &src.ib.sib_addr, sizeof(nowhere.path.sgid));
+		OK(kcma_set_option(fd, end.id, RDMA_OPTION_IB, RDMA_OPTION_IB_PATH, &nowhere,
+				   sizeof(nowhere)));
 		EXPECT_EVENT(fd, ROUTE_RESOLVED, 0);
 		OK(kcma_connect(fd, end.id, &param, NULL));
 	}
@@ -226,8 +231,8 @@ static int gather_crowd(void)
 	return fd;
 }
 
-/* While the crowd waits, every further request from its device is paced. */
-static void prepare_pacing(void)
+/* While the crowd waits, every further request from its port needs a probe. */
+static void prepare_gate(void)
 {
 	static int crowd;
 
@@ -362,7 +367,7 @@ const struct scene datagram_scene = { "datagram", NULL, play_datagram };
 const struct scene multicast_scene = { "multicast", NULL, play_multicast };
 const struct scene silent_neighbour_scene = { "silent neighbour", NULL, play_silent_neighbour };
 const struct scene router_scene = { "router", NULL, play_router };
-const struct scene paced_scene = { "paced", prepare_pacing, play_connection };
+const struct scene gated_scene = { "gated", prepare_gate, play_connection };
 const struct scene replug_scene = { "replug", prepare_replug, play_replug };
 const struct scene kernel_scene = { "kernel", NULL, play_kernel };
 const struct scene kernel_multicast_scene = { "kernel multicast", NULL, play_kernel_multicast };

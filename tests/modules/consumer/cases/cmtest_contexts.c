@@ -173,14 +173,17 @@ static void listener_destroyed_during_a_request(void)
 	ep_establish(pair);
 }
 
-static void request_holds_the_lock_of_a_wildcard_listener(void)
+static void wildcard_listener_destroyed_during_a_request(void)
 {
 	struct endpoint *listener = ep_create(ep_pause);
 	struct pair pair;
 
 	OK(rdma_listen(listener->id, 1));
 	pair = paused_request(listener);
-	expect_job_outwaits_handler(job_start(take_handler_lock, pair.listener), pair.server);
+	OK(job_wait(job_start(take_handler_lock, pair.listener)));
+	pair.server->hook = NULL;
+	expect_job_outwaits_handler(job_destroy(pair.listener), pair.server);
+	ep_establish(pair);
 }
 
 static void sleeping_handler_delays_no_other_id(void)
@@ -294,7 +297,7 @@ static const struct cmtest_case cases[] = {
 	CASE(notify_stands_in_for_a_late_rtu, ON_IB_CM),
 	CASE(notify_on_an_established_connection, ON_ALL),
 	CASE(getters_and_flags_work_under_a_spinlock, ON_ALL),
-	CASE(request_holds_the_lock_of_a_wildcard_listener, ON_ALL | OURS),
+	CASE(wildcard_listener_destroyed_during_a_request, ON_ALL),
 	CASE(sleeping_handler_delays_no_other_id, ON_ALL | OURS),
 	CASE(resolve_again_from_address_error, ON_SOFT | OURS),
 };

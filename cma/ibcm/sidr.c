@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Service ID resolution: how a datagram id learns its peer's QP number and Q_Key. */
 #include "common/qkey.h"
+#include "core/stock_trace.h"
+#include "ibcm/ibcm.h"
+#include "ibcm/message.h"
+#include "lib/timing.h"
 #include "lib/wire.h"
-#include "transport/ibcm.h"
-
-#define CMA_SIDR_TIMEOUT_MS 4096
 
 int cma_sidr_connect(struct cma_id *id, struct ib_cm_id *lower, const struct rdma_conn_param *param)
 {
 	u8 data[IB_CM_SIDR_REQ_PRIVATE_DATA_SIZE] __aligned(4);
-	u32 total_ms = cma_id_connect_timeout_ms(id);
 	struct ib_cm_sidr_req_param req = {
 		.path		= id->pub.route.path_rec,
 		.sgid_attr	= cma_dev_addr(id)->sgid_attr,
@@ -22,12 +22,13 @@ int cma_sidr_connect(struct cma_id *id, struct ib_cm_id *lower, const struct rdm
 	if (len < 0)
 		return len;
 	req.private_data_len = len;
-	req.timeout_ms = DIV_ROUND_UP(total_ms, req.max_cm_retries + 1) ?: CMA_SIDR_TIMEOUT_MS;
-	return ib_send_cm_sidr_req(lower, &req);
+	req.timeout_ms = cma_timing_sidr_ms(cma_id_connect_timeout_ms(id), req.max_cm_retries);
+	return cma_message_send(id, lower, &(struct cma_outgoing){ .sidr = &req });
 }
 
 static int cma_sidr_send_rep(struct cma_id *id, struct ib_cm_sidr_rep_param *rep)
 {
+	trace_cm_send_sidr_rep(id);
 	return cma_ibcm_check_data(id, rep->private_data, rep->private_data_len,
 				   IB_CM_SIDR_REP_PRIVATE_DATA_SIZE) ?:
 	       ib_send_cm_sidr_rep(id->lower, rep);

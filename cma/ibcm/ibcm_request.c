@@ -9,10 +9,11 @@
 
 #include "common/listener.h"
 #include "common/request.h"
+#include "core/stock_trace.h"
+#include "ibcm/ibcm.h"
+#include "ibcm/reverse_route.h"
 #include "lib/wire.h"
 #include "local/attach.h"
-#include "transport/ibcm.h"
-#include "transport/reverse_route.h"
 
 struct cma_ibcm_request {
 	struct cma_request request;
@@ -162,16 +163,18 @@ static int cma_ibcm_request_route(struct cma_ibcm_request *r)
 
 	r->target.net = request->net;
 	r->target.local = request->local;
-	listener = cma_listen_table_find(&r->target);
+	listener = cma_listen_table_find(&r->target, &request->endpoint);
 	if (!listener)
 		return cma_request_refuse(request, NULL, KCMA_REASON_ADDRESS_MISMATCH, -EINVAL);
 
+	trace_cm_req_handler(request->endpoint, r->event->event);
 	if (cma_addr_is_ib(cma_src(listener)))
 		cma_ibcm_request_use_gids(r, listener);
 	request->ps = listener->pub.ps;
 	request->qp_type_fits = !listener->pub.qp_type || listener->pub.qp_type == request->qp_type;
 	request->adopt = cma_ibcm_request_adopt;
 	err = cma_request_offer(request, listener);
+	cma_id_put(request->endpoint);
 	cma_id_put(listener);
 	return err;
 }

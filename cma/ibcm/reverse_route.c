@@ -3,7 +3,7 @@
 #include <net/ip6_route.h>
 #include <net/ip_fib.h>
 
-#include "transport/reverse_route.h"
+#include "ibcm/reverse_route.h"
 
 static bool cma_is_host4(__be32 addr)
 {

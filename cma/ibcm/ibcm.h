@@ -12,6 +12,8 @@ int cma_ibcm_build_request(struct cma_id *id, const struct rdma_conn_param *para
 			   u8 room);
 int cma_ibcm_check_data(struct cma_id *id, const void *data, u8 len, u8 room);
 void cma_ibcm_ask_for_time(struct cma_id *id);
+int cma_ibcm_accept(struct cma_id *id, const struct rdma_conn_param *param);
+int cma_ibcm_reject(struct cma_id *id, const void *data, u8 len, u8 reason);
 
 int cma_ibcm_listen(struct cma_id *endpoint, struct cma_id *owner);
 

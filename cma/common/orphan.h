@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _CMA_ORPHAN_H
+#define _CMA_ORPHAN_H
+
+#include "core/id.h"
+
+void cma_orphan_watch(struct cma_id *child, struct cma_id *listener);
+
+#endif /* _CMA_ORPHAN_H */
