@@ -15,5 +15,5 @@ subnet() {
 
 require "the subnet comes up" subnet
 busybox mount -t tmpfs none "$CONDA/etc/libibverbs.d"
-echo "driver siw" >"$CONDA/etc/libibverbs.d/siw.driver"
+echo "driver ipathverbs" >"$CONDA/etc/libibverbs.d/ipathverbs.driver"
 LD_LIBRARY_PATH=$CONDA/lib "$BIN/ib_addrinfo"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Sets up the virtual InfiniBand subnet in a guest. Documentation/infiniband.md draws it.
+# Sets up the virtual InfiniBand subnet in a guest. Documentation/virtual-hca.md draws it.
 
 VHCA=/sys/kernel/debug/vhca
 
@@ -11,6 +11,10 @@ vhca() { echo "$*" >"$VHCA/control"; }
 # vhca_load [PARAMETER...]
 vhca_load() {
 	[[ $(</proc/mounts) == *debugfs* ]] || busybox mount -t debugfs none /sys/kernel/debug
+	# libibverbs loads every provider listed here, and each load is slow.
+	[[ -e /run/providers ]] ||
+		{ : >/run/providers && busybox mount -t tmpfs none /etc/libibverbs.d; }
+	echo "driver ipathverbs" >/etc/libibverbs.d/ipathverbs.driver
 	modprobe ib_ipoib send_queue_size=32 recv_queue_size=32 && insmod "$KMOD/vhca.ko" "$@"
 }
 
@@ -49,3 +53,10 @@ vhca_reachable() {
 
 # vhca_fabric [PARAMETER...]: both hosts, up and in touch.
 vhca_fabric() { vhca_load "$@" && vhca_plug_near && vhca_plug_far && await 30 vhca_reachable; }
+
+# For suites that compare MADs with stock's, whose REJs give no reason. New namespaces inherit this.
+vhca_mads_as_stock() {
+	local reason=/proc/sys/net/rdma_cm/send_reject_reason
+
+	[[ ! -e $reason ]] || echo 0 >$reason
+}

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module, and its files in debugfs. Documentation/infiniband.md lists the commands. */
+/* The module, and its files in debugfs. Documentation/virtual-hca.md lists the commands. */
 #include <linux/debugfs.h>
 #include <linux/module.h>
-#include <linux/sizes.h>
 
 #include "vhca.h"
 
@@ -12,6 +11,11 @@ u8 vhca_lifetime = 14;
 module_param_named(lifetime, vhca_lifetime, byte, 0644);
 MODULE_PARM_DESC(lifetime, "Packet lifetime in the SA's records, as a power of two of 4.096 us");
 
+bool vhca_managed;
+module_param_named(managed, vhca_managed, bool, 0444);
+MODULE_PARM_DESC(managed, "Leave the subnet to a subnet manager, without the built-in SA");
+
+struct vhca_faults vhca_faults;
 struct workqueue_struct *vhca_wq;
 static struct dentry *directory;
 static DEFINE_MUTEX(capture_reader);
@@ -39,6 +43,18 @@ static int set_rule_with_number(char **words, int action)
 	       vhca_tap_set_rule(words[0], action, count, number);
 }
 
+/* [COUNT] */
+static int fail_ah(char **words, int unused)
+{
+	return parse_count(words[0], &vhca_faults.ah_failures);
+}
+
+/* [COUNT] */
+static int destroy_event(char **words, int unused)
+{
+	return parse_count(words[0], &vhca_faults.destroy_events);
+}
+
 static int release(char **words, int unused)
 {
 	vhca_tap_release();
@@ -49,6 +65,7 @@ static int reset(char **words, int unused)
 {
 	vhca_tap_reset();
 	vhca_services_reset();
+	vhca_faults = (struct vhca_faults) {};
 	return 0;
 }
 
@@ -89,6 +106,8 @@ static int add_service(char **words, int unused)
 	u16 lid;
 	u64 id;
 
+	if (vhca_managed)
+		return -EOPNOTSUPP;
 	return kstrtou16(words[0], 16, &lid) ?: kstrtou64(words[1], 16, &id) ?:
 	       vhca_service_add(lid, id, words[2]);
 }
@@ -110,21 +129,16 @@ static int unplug(char **words, int unused)
 	return kstrtou32(words[0], 10, &index) ?: vhca_unplug(index);
 }
 
-/* LID */
-static int port_event(char **words, int event)
+/* PORT [VALUE [VALUE]] */
+static int change_port(char **words, int change)
 {
-	u16 lid;
+	u16 numbers[3] = {};
+	int i;
 
-	return kstrtou16(words[0], 16, &lid) ?: vhca_port_event(lid, event, 0, 0);
-}
-
-/* LID INDEX PKEY */
-static int set_pkey(char **words, int event)
-{
-	u16 lid, index, pkey;
-
-	return kstrtou16(words[0], 16, &lid) ?: kstrtou16(words[1], 10, &index) ?:
-	       kstrtou16(words[2], 16, &pkey) ?: vhca_port_event(lid, event, index, pkey);
+	for (i = 0; words[i]; i++)
+		if (kstrtou16(words[i], 16, &numbers[i]))
+			return -EINVAL;
+	return vhca_change_port(numbers[0], change, numbers + 1);
 }
 
 static const struct command {
@@ -140,6 +154,8 @@ static const struct command {
 	{ "hold", 1, 2, set_rule, VHCA_HOLD },
 	{ "delay", 2, 3, set_rule_with_number, VHCA_DELAY },
 	{ "fail", 2, 3, set_rule_with_number, VHCA_FAIL },
+	{ "fail-ah", 0, 1, fail_ah },
+	{ "destroy-event", 0, 1, destroy_event },
 	{ "release", 0, 0, release },
 	{ "reset", 0, 0, reset },
 	{ "capture", 1, 1, capture },
@@ -148,10 +164,12 @@ static const struct command {
 	{ "plug", 1, 2, plug, false, .sleeps = true },
 	{ "plug-opa", 1, 2, plug, true, .sleeps = true },
 	{ "unplug", 1, 1, unplug, .sleeps = true },
-	{ "down", 1, 1, port_event, IB_EVENT_PORT_ERR, .sleeps = true },
-	{ "up", 1, 1, port_event, IB_EVENT_PORT_ACTIVE, .sleeps = true },
-	{ "reregister", 1, 1, port_event, IB_EVENT_CLIENT_REREGISTER, .sleeps = true },
-	{ "pkey", 3, 3, set_pkey, IB_EVENT_PKEY_CHANGE, .sleeps = true },
+	{ "down", 1, 1, change_port, VHCA_DOWN, .sleeps = true },
+	{ "init", 1, 1, change_port, VHCA_INIT, .sleeps = true },
+	{ "up", 1, 1, change_port, VHCA_UP, .sleeps = true },
+	{ "reregister", 1, 1, change_port, VHCA_REREGISTER, .sleeps = true },
+	{ "lid", 2, 2, change_port, VHCA_LID, .sleeps = true },
+	{ "pkey", 3, 3, change_port, VHCA_PKEY, .sleeps = true },
 };
 
 static int dispatch(char **words, int count)
@@ -239,12 +257,13 @@ static int __init vhca_init(void)
 
 	if (err)
 		return err;
-	vhca_wq = alloc_workqueue("vhca", WQ_MEM_RECLAIM, 0);
+	vhca_wq = alloc_workqueue("vhca", WQ_MEM_RECLAIM | WQ_PERCPU, 0);
 	if (!vhca_wq) {
 		kfifo_free(&vhca_captured);
 		return -ENOMEM;
 	}
 	vhca_devices_init();
+	vhca_switch_init();
 	directory = debugfs_create_dir("vhca", NULL);
 	debugfs_create_file("control", 0200, directory, NULL, &control_fops);
 	debugfs_create_file("capture", 0400, directory, NULL, &capture_fops);

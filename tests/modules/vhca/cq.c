@@ -46,8 +46,6 @@ void vhca_cq_forget(struct ib_cq *ib, const struct ib_qp *qp)
 static int create_cq(struct ib_cq *ib, const struct ib_cq_init_attr *attr,
 		     KCMA_CREATE_CQ_ARGS *user)
 {
-	if (ib->uobject)
-		return -EOPNOTSUPP;
 	ib->cqe = attr->cqe;
 	INIT_LIST_HEAD(&to_cq(ib)->completed);
 	INIT_WORK(&to_cq(ib)->notify, notify);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The subnet administrator: dispatch, replies, ClassPortInfo and PathRecord. */
+/*
+ * The built-in subnet administrator: dispatch, replies, ClassPortInfo and PathRecord. It answers
+ * as opensm does, but leaves it to opensm to check that a request is well formed.
+ */
 #include "vhca.h"
 
 #define PATH_RECORD_SIZE	64
@@ -8,7 +11,7 @@
 /* The request's headers and record, turned round. */
 struct vhca_packet *vhca_sa_reply(const struct vhca_packet *request, u16 status)
 {
-	struct vhca_packet *reply = vhca_mad_alloc(VHCA_SM_LID, request->slid, request->pkey);
+	struct vhca_packet *reply = vhca_mad_alloc(request->dlid, request->slid, request->pkey);
 	struct ib_sa_mad *mad;
 
 	if (!reply)
@@ -73,8 +76,6 @@ static u16 get_path(const struct vhca_packet *request)
 	struct sa_path_rec path = {};
 	u8 record[PATH_RECORD_SIZE];
 
-	if (!(mask & IB_SA_PATH_REC_SGID) || !(mask & IB_SA_PATH_REC_DGID))
-		return VHCA_SA_TOO_FEW_COMPONENTS;
 	memcpy(record, vhca_sa_mad(request)->data, sizeof(record));
 	ib_sa_unpack_path(record, &path);
 	if (!(mask & IB_SA_PATH_REC_PKEY))
@@ -82,15 +83,16 @@ static u16 get_path(const struct vhca_packet *request)
 
 	source = vhca_port_by_gid(&path.sgid);
 	destination = vhca_port_by_gid(&path.dgid);
-	if (!source || !destination)
-		return VHCA_SA_INVALID_GID;
-	if (vhca_pkey_index(source, be16_to_cpu(path.pkey)) < 0 ||
+	if (!source || !destination || vhca_pkey_index(source, be16_to_cpu(path.pkey)) < 0 ||
 	    vhca_pkey_index(destination, be16_to_cpu(path.pkey)) < 0)
 		return VHCA_SA_NO_RECORDS;
 
 	path.ib.slid = cpu_to_be16(source->lid);
 	path.ib.dlid = cpu_to_be16(destination->lid);
 	path.sl = service_level(&path, mask);
+	path.service_id = 0;
+	path.qos_class = 0;
+	path.traffic_class = 0;
 	path.reversible = 1;
 	path.numb_path = 0;
 	path.mtu_selector = IB_SA_EQ;
@@ -98,7 +100,7 @@ static u16 get_path(const struct vhca_packet *request)
 	path.rate_selector = IB_SA_EQ;
 	path.rate = VHCA_RATE;
 	path.packet_life_time_selector = IB_SA_EQ;
-	path.packet_life_time = vhca_lifetime;
+	path.packet_life_time = source == destination ? 0 : vhca_lifetime;
 	ib_sa_pack_path(&path, record);
 	vhca_sa_answer(request, record, sizeof(record));
 	return 0;
@@ -127,11 +129,6 @@ void vhca_sa_receive(const struct vhca_packet *request)
 	if (request->dest_qpn != 1 || request->qkey != IB_QP1_QKEY ||
 	    header->mgmt_class != IB_MGMT_CLASS_SUBN_ADM || (header->method & IB_MGMT_METHOD_RESP))
 		return;
-	if (header->class_version != IB_SA_CLASS_VERSION &&
-	    header->class_version != OPA_SA_CLASS_VERSION) {
-		vhca_sa_refuse(request, IB_MGMT_MAD_STATUS_BAD_VERSION);
-		return;
-	}
 	if (mad->rmpp_hdr.rmpp_type > IB_MGMT_RMPP_TYPE_DATA) {
 		vhca_service_continue(request);
 		return;

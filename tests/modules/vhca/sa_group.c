@@ -15,12 +15,6 @@
 #define CREATING_STATES		(BIT(FULLMEMBER_JOIN) | BIT(SENDONLY_FULLMEMBER_JOIN))
 #define EXACTLY(value)		(IB_SA_EQ << 6 | (value))
 
-#define NEEDED_TO_JOIN \
-	(IB_SA_MCMEMBER_REC_PORT_GID | IB_SA_MCMEMBER_REC_JOIN_STATE)
-#define NEEDED_TO_CREATE \
-	(IB_SA_MCMEMBER_REC_QKEY | IB_SA_MCMEMBER_REC_PKEY | IB_SA_MCMEMBER_REC_SL | \
-	 IB_SA_MCMEMBER_REC_FLOW_LABEL | IB_SA_MCMEMBER_REC_TRAFFIC_CLASS)
-
 /* MCMemberRecord, as on the wire. */
 struct record {
 	union ib_gid mgid;
@@ -93,17 +87,15 @@ static void assign_mgid(struct record *group)
 
 	group->mgid.global.subnet_prefix =
 		cpu_to_be64((u64)(0xff10 | LINK_LOCAL_SCOPE) << 48 | (u64)ASSIGNED_SIGNATURE << 32 |
-			    (u32)be16_to_cpu(group->pkey) << 16);
+			    upper_32_bits(VHCA_PREFIX));
 	group->mgid.global.interface_id = cpu_to_be64(++assigned);
 }
 
 /* Turns a join request into a new group's record. */
-static u16 create_group(struct record *group, ib_sa_comp_mask mask)
+static u16 create_group(struct record *group)
 {
 	if (is_broadcast(&group->mgid))
 		group->qkey = cpu_to_be32(BROADCAST_QKEY);
-	else if ((mask & NEEDED_TO_CREATE) != NEEDED_TO_CREATE)
-		return VHCA_SA_TOO_FEW_COMPONENTS;
 	if (!(group->scope_state & CREATING_STATES))
 		return VHCA_SA_INVALID;
 	if (!memchr_inv(&group->mgid, 0, sizeof(group->mgid)))
@@ -134,12 +126,8 @@ static u16 read_request(const struct vhca_packet *request, struct record *asked)
 
 	memcpy(asked, mad->data, sizeof(*asked));
 	asked->scope_state &= JOIN_STATE_BITS;
-	if ((mad->sa_hdr.comp_mask & NEEDED_TO_JOIN) != NEEDED_TO_JOIN)
-		return VHCA_SA_TOO_FEW_COMPONENTS;
 	port = vhca_port_by_gid(&asked->port_gid);
-	if (!port || port->lid != request->slid)
-		return VHCA_SA_INVALID_GID;
-	if (!asked->scope_state)
+	if (!port)
 		return VHCA_SA_INVALID;
 	if ((mad->sa_hdr.comp_mask & IB_SA_MCMEMBER_REC_PKEY) &&
 	    vhca_pkey_index(port, be16_to_cpu(asked->pkey)) < 0)
@@ -160,7 +148,7 @@ u16 vhca_group_join(const struct vhca_packet *request)
 	member = find_member(&asked.mgid, 0);
 	group = member ? member->record : asked;
 	if (!member)
-		status = create_group(&group, mask);
+		status = create_group(&group);
 	else if (contradicts(&asked, mask, &group))
 		status = VHCA_SA_INVALID;
 	if (status)

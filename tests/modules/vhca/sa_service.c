@@ -4,8 +4,6 @@
 
 #define SERVICES_MAX	64
 #define BY_ID		IB_SA_COMP_MASK(0)
-#define BY_GID		IB_SA_COMP_MASK(1)
-#define BY_PKEY		IB_SA_COMP_MASK(2)
 #define BY_NAME		IB_SA_COMP_MASK(6)
 
 /* ServiceRecord, as on the wire. */
@@ -61,8 +59,6 @@ int vhca_service_add(u16 lid, u64 id, const char *name)
 static bool matches(const struct record *service, const struct record *asked, ib_sa_comp_mask mask)
 {
 	return (!(mask & BY_ID) || service->id == asked->id) &&
-	       (!(mask & BY_GID) || !memcmp(&service->gid, &asked->gid, sizeof(asked->gid))) &&
-	       (!(mask & BY_PKEY) || service->pkey == asked->pkey) &&
 	       (!(mask & BY_NAME) || !memcmp(service->name, asked->name, sizeof(asked->name)));
 }
 

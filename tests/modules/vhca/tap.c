@@ -54,6 +54,33 @@ static bool is_from_ipoib(const struct ib_sa_mad *mad)
 	}
 }
 
+static enum kind classify_sa(const struct ib_sa_mad *mad)
+{
+	u8 method = mad->mad_hdr.method & ~IB_MGMT_METHOD_RESP;
+	enum kind kind;
+
+	if (mad->rmpp_hdr.rmpp_type > IB_MGMT_RMPP_TYPE_DATA)
+		return OTHER;
+	switch (be16_to_cpu(mad->mad_hdr.attr_id)) {
+	case IB_SA_ATTR_PATH_REC:
+		kind = PATH;
+		break;
+	case IB_SA_ATTR_MC_MEMBER_REC:
+		if (method == IB_SA_METHOD_GET_TABLE)
+			return OTHER;
+		kind = method == IB_SA_METHOD_DELETE ? LEAVE : JOIN;
+		break;
+	case IB_SA_ATTR_SERVICE_REC:
+		kind = SERVICE;
+		break;
+	default:
+		return OTHER;
+	}
+	if (is_from_ipoib(mad))
+		return IPOIB;
+	return mad->mad_hdr.method & IB_MGMT_METHOD_RESP ? SA_REPLY : kind;
+}
+
 static enum kind classify(const struct ib_sa_mad *mad)
 {
 	u16 attribute = be16_to_cpu(mad->mad_hdr.attr_id);
@@ -61,20 +88,7 @@ static enum kind classify(const struct ib_sa_mad *mad)
 	if (mad->mad_hdr.mgmt_class == IB_MGMT_CLASS_CM &&
 	    attribute >= CM_FIRST_ATTRIBUTE && attribute <= CM_FIRST_ATTRIBUTE + APR)
 		return attribute - CM_FIRST_ATTRIBUTE;
-	if (mad->mad_hdr.mgmt_class != IB_MGMT_CLASS_SUBN_ADM ||
-	    attribute == IB_SA_ATTR_CLASS_PORTINFO)
-		return OTHER;
-	if (is_from_ipoib(mad))
-		return IPOIB;
-	if (mad->mad_hdr.method & IB_MGMT_METHOD_RESP)
-		return SA_REPLY;
-	if (attribute == IB_SA_ATTR_PATH_REC)
-		return PATH;
-	if (attribute == IB_SA_ATTR_MC_MEMBER_REC)
-		return mad->mad_hdr.method == IB_SA_METHOD_DELETE ? LEAVE : JOIN;
-	if (attribute == IB_SA_ATTR_SERVICE_REC)
-		return mad->rmpp_hdr.rmpp_type > IB_MGMT_RMPP_TYPE_DATA ? OTHER : SERVICE;
-	return OTHER;
+	return mad->mad_hdr.mgmt_class == IB_MGMT_CLASS_SUBN_ADM ? classify_sa(mad) : OTHER;
 }
 
 static void record(const struct vhca_packet *packet, enum kind kind, enum vhca_action action)
