@@ -2,7 +2,6 @@
 /* Connections addressed with AF_IB. */
 #include "subnet.h"
 
-#define SECOND_PORT_GID	"fe80::200:0:0:12"
 #define NEAR_ALIAS	"fe80::200:0:1:11"
 #define FAR_ALIAS	"fe80::200:0:1:21"
 
@@ -14,14 +13,6 @@ static struct end gid_listener(const char *gid)
 static struct end routed_by_gid(void)
 {
 	return route(near_rc(), TCP_GID(NEAR_GID, 0), TCP_GID(FAR_GID, PORT));
-}
-
-static union address in_partition(const char *gid, uint16_t port, uint16_t pkey)
-{
-	union address addr = ib_address(gid, RDMA_PS_TCP, port);
-
-	addr.ib.sib_pkey = htobe16(pkey);
-	return addr;
 }
 
 static struct pair connect_gids(const char *listen_gid, const char *src, const char *dst,

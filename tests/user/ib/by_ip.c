@@ -11,7 +11,7 @@ static struct pair connect_far(const char *listen_ip, const char *ip)
 	EXPECT(gid_is(&out.sgid, NEAR_GID) && gid_is(&out.dgid, FAR_GID));
 	EXPECT(gid_is(&back.sgid, FAR_GID) && gid_is(&back.dgid, NEAR_GID));
 	EXPECT_EQ(be16toh(out.dlid), FAR_LID);
-	EXPECT_EQ(be64toh(out.service_id), RDMA_PS_TCP << 16 | PORT);
+	EXPECT_EQ(be64toh(back.service_id), RDMA_PS_TCP << 16 | PORT);
 	EXPECT_EQ(sent("path"), 1);
 	return pair;
 }

@@ -2,7 +2,7 @@
 /* The virtual HCA's controls. */
 #include <fcntl.h>
 #include <stdarg.h>
-#include "subnet.h"
+#include "opensm.h"
 
 #define CONTROLS "/sys/kernel/debug/vhca/"
 
@@ -30,6 +30,11 @@ static const char *contents(const char *path)
 	return text;
 }
 
+bool under_opensm(void)
+{
+	return *contents("/sys/module/vhca/parameters/managed") == 'Y';
+}
+
 int sent(const char *kind)
 {
 	const char *line = contents(CONTROLS "counts");
@@ -43,7 +48,7 @@ int sent(const char *kind)
 
 const char *memberships(void)
 {
-	return contents(CONTROLS "groups");
+	return under_opensm() ? opensm_memberships() : contents(CONTROLS "groups");
 }
 
 void settle(void)
@@ -55,6 +60,7 @@ void clean_fabric(void)
 {
 	fabric("capture off");
 	fabric("reset");
+	restore_opensm();
 	if (!access("/sys/class/infiniband/vhca2", F_OK))
 		fabric("unplug 2");
 	/* Long enough for the last case's connections to leave time-wait. */

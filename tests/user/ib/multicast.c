@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Multicast groups, joined through the SA. */
+#include <arpa/inet.h>
 #include "subnet.h"
 
 #define GROUP4		"239.1.2.3"
@@ -28,21 +29,25 @@ static uint32_t join(struct end end, const struct sockaddr *addr, int flags)
 static void expect_joined(struct end end, const char *mgid, uint32_t qkey)
 {
 	struct ucma_abi_event_resp event = SAW(end, MULTICAST_JOIN, 0);
+	const char *members = memberships();
 
 	EXPECT_EQ(event.uid, GROUP_UID);
 	EXPECT_EQ(event.param.ud.qp_num, 0xffffff);
 	EXPECT_EQ(event.param.ud.qkey, qkey);
 	EXPECT(event.param.ud.ah_attr.is_global && event.param.ud.ah_attr.dlid >= 0xc000);
 	EXPECT(gid_is(event.param.ud.ah_attr.grh.dgid, mgid));
-	EXPECT(strstr(memberships(), mgid));
-	note("members %s", memberships());
+	EXPECT(strstr(members, mgid));
+	note("members %s", members);
 }
 
 static void expect_no_members(void)
 {
+	const char *members;
+
 	settle();
-	context("%s", memberships());
-	EXPECT(!*memberships());
+	members = memberships();
+	context("%s", members);
+	EXPECT(!*members);
 }
 
 static void join_and_leave(struct end end, const struct sockaddr *addr, const char *mgid,
@@ -105,11 +110,14 @@ COMPARED(join_after_resolving_the_group)
 /* The second member names the group by its MGID, written as an IPv6 address. */
 COMPARED(sa_assigns_a_group_for_the_wildcard)
 {
-	const char *mgid = "ff12:a01b:ffff::1";
 	struct end first = near_member(), second = far_id(RDMA_PS_UDP, IBV_QPT_UD);
+	struct ucma_abi_event_resp event;
+	char mgid[INET6_ADDRSTRLEN];
 
 	join(first, ADDR("0.0.0.0", 0), FULL);
-	expect_joined(first, mgid, UDP_QKEY);
+	event = SAW(first, MULTICAST_JOIN, 0);
+	EXPECT(inet_ntop(AF_INET6, event.param.ud.ah_attr.grh.dgid, mgid, sizeof(mgid)));
+	EXPECT(strstr(mgid, "ff12:a01b:fe80:") == mgid);
 	OK(kcma_bind(second.fd, second.id, ADDR(FAR4, 0)));
 	join(second, ADDR(mgid, 0), FULL);
 	expect_joined(second, mgid, UDP_QKEY);

@@ -2,8 +2,6 @@
 /* Routes: from the SA, from the caller, and on OPA ports. */
 #include "subnet.h"
 
-#define USABLE_PATH (IBV_PATH_FLAG_GMP | IBV_PATH_FLAG_PRIMARY | IBV_PATH_FLAG_BIDIRECTIONAL)
-
 /* Components of a path query. */
 #define BY_SERVICE_AND_ENDS	0x380f
 #define BY_TRAFFIC_CLASS	0x0400
@@ -17,17 +15,17 @@ static uint64_t query_components(void)
 	return be64toh(mask);
 }
 
+static struct ibv_path_record query_record(void)
+{
+	struct ibv_path_record record;
+
+	memcpy(&record, first_mad("path") + SA_HEADER_SIZE, sizeof(record));
+	return record;
+}
+
 static struct end resolved_far(void)
 {
 	return resolve(near_rc(), NULL, ADDR(FAR4, PORT));
-}
-
-static struct end with_tos(uint8_t tos)
-{
-	struct end end = near_rc();
-
-	OK(kcma_set_option(end.fd, end.id, RDMA_OPTION_ID, RDMA_OPTION_ID_TOS, &tos, sizeof(tos)));
-	return end;
 }
 
 COMPARED(tos_is_the_qos_class_for_ipv4)
@@ -36,7 +34,8 @@ COMPARED(tos_is_the_qos_class_for_ipv4)
 	struct pair pair = whole_connection(far_listener(), client);
 
 	EXPECT_EQ(query_components(), BY_SERVICE_AND_ENDS | BY_QOS_CLASS);
-	EXPECT_EQ(be16toh(path_of(&client).qosclass_sl), 0x45 << 4 | 5);
+	EXPECT_EQ(be16toh(query_record().qosclass_sl), 0x45 << 4);
+	EXPECT_EQ(be16toh(path_of(&client).qosclass_sl), 5);
 	EXPECT_EQ(be16toh(path_of(&pair.server).qosclass_sl), 5);
 }
 
@@ -46,7 +45,7 @@ static struct end with_traffic_class(const struct sockaddr *src, const struct so
 	struct end client = route(with_tos(0x45), src, dst);
 
 	EXPECT_EQ(query_components(), BY_SERVICE_AND_ENDS | BY_TRAFFIC_CLASS);
-	EXPECT_EQ(path_of(&client).tclass, class);
+	EXPECT_EQ(query_record().tclass, class);
 	return client;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* RESOLVE_IB_SERVICE and the query for its records, which the stock modules lack. */
+/* RESOLVE_IB_SERVICE and the query for its records, which stock has from Linux 6.18. */
+#include <arpa/inet.h>
 #include <kcma.h>
 #include "subnet.h"
 
@@ -68,29 +69,28 @@ static void register_many(int count)
 		fabric("service 21 %x store", i + 1);
 }
 
-UNCOMPARED(service_by_id_by_name_and_by_both, OURS)
+LOOKUP_CASE(lookup_by_id_by_name_and_by_both)
 {
-	struct end end = asker();
 	struct records found;
 
 	fabric("service 21 %llx store", SERVICE_ID);
 	fabric("service 12 %llx queue", SERVICE_ID);
 	fabric("service 11 7 store");
 
-	found = look_up(end, SERVICE_ID, NULL);
+	found = look_up(asker(), SERVICE_ID, NULL);
 	EXPECT_EQ(found.total, 2);
 	expect_record(&found.at[0], 0, SERVICE_ID, "store", FAR_GID);
-	expect_record(&found.at[1], 1, SERVICE_ID, "queue", "fe80::200:0:0:12");
-	found = look_up(end, 0, "store");
+	expect_record(&found.at[1], 1, SERVICE_ID, "queue", SECOND_PORT_GID);
+	found = look_up(asker(), 0, "store");
 	EXPECT_EQ(found.total, 2);
 	expect_record(&found.at[1], 2, 7, "store", NEAR_GID);
-	found = look_up(end, SERVICE_ID, "queue");
+	found = look_up(asker(), SERVICE_ID, "queue");
 	EXPECT_EQ(found.total, 1);
-	expect_record(&found.at[0], 1, SERVICE_ID, "queue", "fe80::200:0:0:12");
+	expect_record(&found.at[0], 1, SERVICE_ID, "queue", SECOND_PORT_GID);
 }
 
 /* Records of 176 bytes straddle segments of 200; 25 of them fill their last one exactly. */
-UNCOMPARED(service_table_of_many_segments, OURS)
+LOOKUP_CASE(lookup_table_of_many_segments)
 {
 	static const int sizes[] = { 1, 2, 8, 9, 25, RECORDS_MAX };
 
@@ -123,20 +123,20 @@ UNCOMPARED(service_query_copies_only_what_fits, OURS)
 	EXPECT_EQ(*(uint8_t *)&found.at[3], 0xee);
 }
 
-UNCOMPARED(service_leads_to_a_connection, OURS)
+LOOKUP_CASE(lookup_leads_to_a_connection)
 {
-	struct end listener = listen_on(near_rc(), TCP_GID(FAR_GID, PORT)), client = asker();
+	struct end listener = listen_on(near_rc(), TCP_GID(FAR_GID, PORT));
 	union address addr = ib_address("::", RDMA_PS_TCP, 0);
 	struct records found;
 
 	fabric("service 21 %x store", RDMA_PS_TCP << 16 | PORT);
-	found = look_up(client, 0, "store");
+	found = look_up(asker(), 0, "store");
 	memcpy(&addr.ib.sib_addr, found.at->gid, sizeof(found.at->gid));
 	addr.ib.sib_sid = found.at->id;
-	whole_connection(listener, route(client, NULL, &addr.sa));
+	whole_connection(listener, route(near_rc(), NULL, &addr.sa));
 }
 
-UNCOMPARED(service_failures_allow_a_retry, OURS)
+LOOKUP_CASE(lookup_failures_allow_a_retry)
 {
 	struct end end = asker();
 
@@ -154,7 +154,7 @@ UNCOMPARED(service_failures_allow_a_retry, OURS)
 	EXPECT_EQ(look_up(end, 0, "store").total, 3);
 }
 
-UNCOMPARED(service_survives_lost_and_repeated_segments, OURS)
+LOOKUP_CASE(lookup_survives_lost_and_repeated_segments)
 {
 	register_many(9);
 	fabric("drop sa_reply");
@@ -163,7 +163,18 @@ UNCOMPARED(service_survives_lost_and_repeated_segments, OURS)
 	EXPECT_EQ(look_up(asker(), 0, "store").total, 9);
 }
 
-UNCOMPARED(destroy_during_a_service_query, OURS)
+static void ask_and_hold(struct end end)
+{
+	register_many(9);
+	fabric("hold sa_reply all");
+	ask(end, 0, "store");
+	AWAIT(sent("sa_reply"));
+	/* The first segment goes through, which leaves a transfer half done. */
+	fabric("release");
+	settle();
+}
+
+LOOKUP_CASE(lookup_ended_by_a_destroy)
 {
 	struct end end = asker();
 
@@ -173,7 +184,7 @@ UNCOMPARED(destroy_during_a_service_query, OURS)
 	EXPECT(!event_within(end.fd, 60000));
 }
 
-UNCOMPARED(unplug_during_a_service_query, OURS)
+LOOKUP_CASE(lookup_ended_by_an_unplug)
 {
 	struct end end;
 
@@ -183,4 +194,75 @@ UNCOMPARED(unplug_during_a_service_query, OURS)
 	fabric("unplug 2");
 	EXPECT_EVENT(end.fd, DEVICE_REMOVAL, 0);
 	EXPECT(!event_within(end.fd, 60000));
+}
+
+/* Sends opensm the Set that a server on the far host would. */
+static void register_with_opensm(uint64_t id, const char *name, uint16_t pkey, int index)
+{
+	struct {
+		uint8_t header[SA_HEADER_SIZE];
+		struct kcma_service_rec record;
+	} set = {
+		.header = { 1, 3, 2, 2, [17] = 0x31, [51] = 0x1f, 0xff, 0xff, 0xff, 0xff },
+		.record = { .id = htobe64(id), .pkey = htobe16(pkey), .lease = UINT32_MAX },
+	};
+	uint8_t *bytes = (uint8_t *)&set;
+	char hex[2 * sizeof(set) + 1];
+
+	strcpy((char *)set.record.name, name);
+	EXPECT(inet_pton(AF_INET6, FAR_GID, set.record.gid));
+	for (int i = 0; i < 64; i++)
+		bytes[sizeof(set) - 64 + i] = index + i;
+	for (size_t i = 0; i < sizeof(set); i++)
+		sprintf(hex + 2 * i, "%02x", bytes[i]);
+	fabric("inject %x 1 ffff %s", FAR_LID, hex);
+	settle();
+}
+
+LOOKUP_CASE(services_of_opensm_by_id_and_by_name)
+{
+	struct records found;
+
+	register_with_opensm(SERVICE_ID, "queue", 0xffff, 7);
+	register_with_opensm(SERVICE_ID + 1, "other", 0xffff, 8);
+	EXPECT(strstr(output_of("saquery -C vhca0 -P 1 SR"), "queue"));
+
+	found = look_up(asker(), SERVICE_ID, NULL);
+	EXPECT_EQ(found.total, 1);
+	expect_record(found.at, 7, SERVICE_ID, "queue", FAR_GID);
+	found = look_up(asker(), 0, "other");
+	EXPECT_EQ(found.total, 1);
+	expect_record(found.at, 8, SERVICE_ID + 1, "other", FAR_GID);
+	EXPECT_EQ(look_up(asker(), SERVICE_ID, "queue").total, 1);
+}
+
+LOOKUP_CASE(services_of_opensm_in_many_segments)
+{
+	struct records found;
+	uint64_t seen = 0;
+
+	for (int i = 0; i < 40; i++)
+		register_with_opensm(i + 1, "store", 0xffff, i);
+	/* That port has only a limited member's key to ask with. */
+	found = look_up(bound(channel(), RDMA_PS_TCP, TCP_GID(SECOND_PORT_GID, 0)), 0, "store");
+	EXPECT_EQ(found.total, 40);
+	for (int i = 0; i < 40; i++) {
+		uint64_t id = be64toh(found.at[i].id);
+
+		expect_record(&found.at[i], id - 1, id, "store", FAR_GID);
+		seen |= 1ULL << (id - 1);
+	}
+	EXPECT_EQ(seen, (1ULL << 40) - 1);
+}
+
+LOOKUP_CASE(services_of_opensm_unknown_or_in_another_partition)
+{
+	struct end end = asker();
+
+	register_with_opensm(100, "private", 0x8005, 0);
+	ask(end, 0, "unknown");
+	expect_error(end, ENODATA);
+	ask(end, 0, "private");
+	expect_error(end, ENODATA);
+	EXPECT_EQ(look_up(bound(channel(), RDMA_PS_TCP, TCP_GID(FAR_GID, 0)), 0, "private").total, 1);
 }

@@ -41,6 +41,22 @@ struct end far_rc(void)
 	return far_id(RDMA_PS_TCP, IBV_QPT_RC);
 }
 
+struct end with_tos(uint8_t tos)
+{
+	struct end end = near_rc();
+
+	OK(kcma_set_option(end.fd, end.id, RDMA_OPTION_ID, RDMA_OPTION_ID_TOS, &tos, sizeof(tos)));
+	return end;
+}
+
+union address in_partition(const char *gid, uint16_t port, uint16_t pkey)
+{
+	union address addr = ib_address(gid, RDMA_PS_TCP, port);
+
+	addr.ib.sib_pkey = htobe16(pkey);
+	return addr;
+}
+
 struct end listen_on(struct end end, const struct sockaddr *addr)
 {
 	OK(kcma_bind(end.fd, end.id, addr));
@@ -57,13 +73,17 @@ struct end resolve(struct end end, const struct sockaddr *src, const struct sock
 	return end;
 }
 
-struct end route(struct end end, const struct sockaddr *src, const struct sockaddr *dst)
+struct end find_route(struct end end)
 {
-	resolve(end, src, dst);
 	OK(kcma_resolve_route(end.fd, end.id, RESOLVE_MS));
 	SAW(end, ROUTE_RESOLVED, 0);
 	note_id("routed", &end);
 	return end;
+}
+
+struct end route(struct end end, const struct sockaddr *src, const struct sockaddr *dst)
+{
+	return find_route(resolve(end, src, dst));
 }
 
 /* No two of the numbers are alike, so none can stand in for another. */

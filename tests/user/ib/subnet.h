@@ -22,12 +22,16 @@
 #define FAR4_8001	"203.0.113.2"
 #define NEAR_GID	"fe80::200:0:0:11"
 #define FAR_GID		"fe80::200:0:0:21"
+#define SECOND_PORT_GID	"fe80::200:0:0:12"
 #define SPARE_GID	"fe80::200:0:0:31"	/* vhca2, which cases plug for themselves */
 #define NEAR_LID	0x11
 #define FAR_LID		0x21
 #define SPARE_LID	0x31
 #define PORT		7000
 #define MAD_SIZE	256
+#define SA_HEADER_SIZE	56
+
+#define USABLE_PATH (IBV_PATH_FLAG_GMP | IBV_PATH_FLAG_PRIMARY | IBV_PATH_FLAG_BIDIRECTIONAL)
 
 #define UDP_QKEY	0x01234567
 #define BROADCAST_QKEY	0x0b1b
@@ -49,9 +53,12 @@
 
 #define COMPARED(title)		SUBNET_CASE(title, 0, true)
 #define UNCOMPARED(title, when)	SUBNET_CASE(title, when, false)
+/* Service lookups. The suites name them where they can run, and only newer stock has them. */
+#define LOOKUP_CASE(title)	SUBNET_CASE(title, BY_NAME, getenv("STOCK_HAS_LOOKUPS"))
 
 /* The fabric: fabric.c */
 
+bool under_opensm(void);
 void fabric(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* How many MADs of a kind have been sent in this case. */
 int sent(const char *kind);
@@ -78,15 +85,21 @@ struct ucma_abi_event_resp note_event(struct ucma_abi_event_resp event);
 
 #define GID(text, ps, port) (&((union address[]){ ib_address(text, ps, port) })->sa)
 #define TCP_GID(text, port) GID(text, RDMA_PS_TCP, port)
+#define PARTITION_GID(text, port, pkey) (&((union address[]){ in_partition(text, port, pkey) })->sa)
+
+union address in_partition(const char *gid, uint16_t port, uint16_t pkey);
 
 /* An id in the initial namespace, which is also where AF_IB lives, or in the far host's. */
 struct end near_id(enum rdma_port_space ps, enum ibv_qp_type type);
 struct end far_id(enum rdma_port_space ps, enum ibv_qp_type type);
 struct end near_rc(void);
 struct end far_rc(void);
+struct end with_tos(uint8_t tos);
 
 struct end listen_on(struct end end, const struct sockaddr *addr);
 struct end resolve(struct end end, const struct sockaddr *src, const struct sockaddr *dst);
+struct end find_route(struct end end);
+/* Both of those. */
 struct end route(struct end end, const struct sockaddr *src, const struct sockaddr *dst);
 /* Connects, with private data; the second also reads the request. */
 void send_request(struct end *client);
@@ -105,5 +118,11 @@ struct ib_uverbs_qp_attr qp_attr(const struct end *end, enum ibv_qp_state state)
 /* What the SA would answer for a path from @sgid to @dgid. */
 struct ibv_path_data path_between(const char *sgid, const char *dgid, uint32_t flags);
 bool gid_is(const void *gid, const char *text);
+
+/* Real queue pairs: data.c */
+
+struct pair live_connection(struct end listener, struct end client);
+/* One each way. A failure leaves a QP in the error state. */
+bool carries_messages(const struct pair *pair);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The transcript. Whatever is random is masked: ids, QP numbers, PSNs and ephemeral ports. */
+/*
+ * The transcript. Whatever is random is masked: ids, QP numbers, PSNs and ephemeral ports.
+ * So are opensm's multicast LIDs, which depend on the groups that IPoIB has at the time.
+ */
 #include <fcntl.h>
 #include <stdarg.h>
 #include <sys/mman.h>
@@ -9,6 +12,9 @@
 #define MADS_MAX	256
 #define FIRST_EPHEMERAL	32768
 #define MULTICAST_QPN	0xffffff
+#define ATTRIBUTE	17
+#define MEMBER_RECORD	0x38
+#define MLID_OFFSET	92
 
 struct mad {
 	char envelope[64];
@@ -141,6 +147,8 @@ struct ucma_abi_event_resp note_event(struct ucma_abi_event_resp event)
 	masked.id = 0;
 	if (masked.param.conn.qp_num != MULTICAST_QPN)
 		masked.param.conn.qp_num = !!masked.param.conn.qp_num;
+	else if (under_opensm())
+		masked.param.ud.ah_attr.dlid = 0;
 	note_bytes("event", kcma_event_name(event.event), 0, &masked, sizeof(masked));
 	settle();
 	return event;
@@ -149,6 +157,8 @@ struct ucma_abi_event_resp note_event(struct ucma_abi_event_resp event)
 static void mask_mad(struct mad *mad)
 {
 	memset(mad->bytes + TID_OFFSET, 0, sizeof(uint64_t));
+	if (mad->bytes[ATTRIBUTE] == MEMBER_RECORD && under_opensm())
+		memset(mad->bytes + MLID_OFFSET, 0, sizeof(uint16_t));
 	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++) {
 		uint8_t *header = mad->bytes + layouts[i].private_data;
 
