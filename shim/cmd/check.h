@@ -5,8 +5,11 @@
 
 #include "command.h"
 
+/* Keeps the record of a step. */
+typedef void (*step_reporter)(struct json_object *step, void *context);
+
 /* Takes every step up to the first that fails, and gives the record of each to @report. */
-bool check_address(const struct sockaddr *addr, unsigned int timeout_ms,
-		   void (*report)(json_object *step, void *context), void *context);
+bool check_address(const struct sockaddr *addr, unsigned int timeout_ms, step_reporter report,
+		   void *context);
 
 #endif

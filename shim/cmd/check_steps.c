@@ -326,8 +326,8 @@ static void destroy_end(struct end *end)
 	rdma_destroy_id(end->id);
 }
 
-bool check_address(const struct sockaddr *addr, unsigned int timeout_ms,
-		   void (*report)(json_object *step, void *context), void *context)
+bool check_address(const struct sockaddr *addr, unsigned int timeout_ms, step_reporter report,
+		   void *context)
 {
 	struct trial *trial = calloc(1, sizeof(*trial));
 	int error = 0;
