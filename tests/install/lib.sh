@@ -4,8 +4,10 @@
 # Functions for the parts of the installation tests, which run on the host.
 
 set -o pipefail
-BASE=$KCMA_CACHE/debian-root
-ROOT=$WORK/root
+# shellcheck source=tests/install/root.sh
+. "$TREE/tests/install/root.sh"
+export DIST=$TREE/build/install/packages/dist
+VERSION=$(sed -n 's/^#define KCMA_VERSION "\(.*\)"/\1/p' "$TREE/include/kcma/version.h")
 
 # step NAME COMMAND...: one test, on which the later ones build. Its output is kept in $WORK/log.
 step() {
@@ -25,73 +27,68 @@ says() { "${@:2}" 2>&1 | tee said && grep -qE "$1" said; }
 # refuses PATTERN COMMAND...: the command fails and prints that.
 refuses() { ! "${@:2}" 2>&1 | tee said && grep -qE "$1" said; }
 
-# A Debian 12 host with an RDMA stack. nvme-rdma brings rdma_cm into its
-# initramfs; ccache only shortens the many builds.
-bootstrap() {
-	[[ ! -d $BASE ]] || return 0
-	rm -rf "$BASE.new"
-	# shellcheck disable=SC2016
-	mmdebstrap --variant=apt --skip=cleanup/apt/lists \
-		--include=systemd-sysv,udev,initramfs-tools,linux-image-amd64,linux-headers-amd64 \
-		--include=rdma-core,rdmacm-utils,ibverbs-providers,iproute2,nvme-cli,ccache \
-		--essential-hook='cd "$1" && mkdir -p etc/initramfs-tools/conf.d &&
-			echo MODULES=list >etc/initramfs-tools/conf.d/small &&
-			printf "%s\n" virtio_pci 9pnet_virtio 9p nvme-rdma >etc/initramfs-tools/modules' \
-		--dpkgopt=force-confold --dpkgopt=force-unsafe-io \
-		--aptopt='DPkg::Path "/usr/lib/ccache:/usr/sbin:/usr/bin:/sbin:/bin"' \
-		bookworm "$BASE.new" && rm -rf "$BASE.new/var/log/journal" && mv "$BASE.new" "$BASE"
+no_files() { find "$@" >found && ! grep . found; }
+
+# Into /root/kcma, as it is in the checkout.
+copy_tree() {
+	mkdir "$ROOT/root/kcma" && tree_files | tar -cC "$TREE" -T - | tar -xC "$ROOT/root/kcma"
 }
 
-clean_root() {
-	bootstrap && mkdir -p "$ROOT" upper overlay "$KCMA_CACHE/ccache" &&
-		mount -t overlay -o "lowerdir=$BASE,upperdir=upper,workdir=overlay" none "$ROOT" &&
-		mkdir -p "$ROOT/var/cache/ccache" &&
-		mount --bind "$KCMA_CACHE/ccache" "$ROOT/var/cache/ccache" &&
-		cp /etc/resolv.conf /etc/hosts "$ROOT/etc" &&
-		cp "$TREE/tests/install/booted.sh" "$TREE/tests/lib/guest.sh" "$ROOT/root" &&
-		printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$ROOT/usr/sbin/policy-rc.d" &&
-		inside apt-get update -qq
+# make_inside ARGUMENT...: for the root's kernel, as the running one is the host's. It
+# builds where DKMS does, so that ccache compiles the modules once for all parts.
+make_inside() {
+	inside make -C /root/kcma -j"$(nproc)" KDIR="/lib/modules/$(release_of 6.12)/build" \
+		BUILD="/var/lib/dkms/kcma/$VERSION/build" "$@"
 }
 
-# inside COMMAND...: run it in the root.
-inside() {
-	# shellcheck disable=SC2016
-	unshare --mount sh -c 'mount -t proc none "$0/proc" && mount --rbind /dev "$0/dev" &&
-		exec chroot "$0" "$@"' "$ROOT" env -i HOME=/root DEBIAN_FRONTEND=noninteractive \
-		PATH=/usr/lib/ccache:/usr/sbin:/usr/bin CCACHE_DIR=/var/cache/ccache \
-		CCACHE_DEPEND=1 "$@"
+# install_debs FILE...
+install_debs() {
+	cp "$@" "$ROOT/root" && set -- "${@##*/}" && apt_inside install "${@/#//root/}"
 }
 
-apt_inside() { inside apt-get -qy --no-install-recommends "$@"; }
-
-# release_of SERIES
-release_of() { basename "$ROOT/usr/lib/modules/$1".*; }
-
-# will_load kcma|stock RELEASE: both of modprobe's choices, and the initramfs's.
-will_load() {
-	local place=kernel/drivers/infiniband/core
-
-	[[ $1 == stock ]] || place='updates/[a-z]*'
-	inside modprobe -S "$2" --show-depends rdma_ucm | grep -E 'rdma_u?cm' >choices
-	inside lsinitramfs "/boot/initrd.img-$2" | grep rdma_cm >>choices
-	cat choices
-	[[ $(grep -c "/$place/" choices) == 3 && $(wc -l <choices) == 3 ]]
+# The root has no sysfs of its own, so it can be given a host's that enforces signatures.
+with_signatures_enforced() {
+	mkdir -p "$ROOT/sys/module/module/parameters" &&
+		echo Y >"$ROOT/sys/module/module/parameters/sig_enforce" &&
+		"$@" && rm -r "$ROOT/sys/module"
 }
 
-# boots_with kcma|stock RELEASE [QEMU_OPTION...]: from the root's own kernel and initramfs.
-boots_with() {
-	local options=("root=root rootfstype=9p rw rootflags=trans=virtio,cache=loose,msize=512000"
-		"console=ttyS0 quiet loglevel=5 panic=-1 mitigations=off tsc=reliable no_timer_check"
-		"cryptomgr.notests systemd.run=\"/bin/bash /root/booted.sh $1\""
-		"systemd.run_success_action=reboot-immediate systemd.run_failure_action=reboot-immediate"
-		"systemd.default_timeout_start_sec=900")
+nothing_left() {
+	no_files "$ROOT"/{etc,usr,var/lib} -ipath "$ROOT/*kcma*" ! -path "$ROOT/usr/local/*" &&
+		no_files "$ROOT/usr/local" ! -type d -ipath "$ROOT/*kcma*"
+}
+
+# initramfs_has kcma|stock RELEASE
+initramfs_has() {
+	inside lsinitramfs "/boot/initrd.img-$2" >contents && grep core/rdma_cm.ko contents &&
+		if [[ $1 == kcma ]]; then grep "kcma/modules/$2/rdma_cm.ko" contents; else
+			! grep kcma contents
+		fi
+}
+
+# boot RELEASE ARGUMENTS SCENARIO [QEMU_OPTION...]: from the root's own kernel and
+# initramfs, into a function of booted.sh.
+boot() {
+	local arguments=("${ROOT_ARGUMENTS:-root=root rootfstype=9p} rw"
+		"rootflags=trans=virtio,cache=loose,msize=512000 console=ttyS0 quiet loglevel=5"
+		"panic=-1 mitigations=off tsc=reliable no_timer_check cryptomgr.notests $2")
 
 	rm -f "$ROOT/root/output"
+	cp "$TREE/tests/install/booted.sh" "$TREE/tests/lib/guest.sh" "$ROOT/root"
+	echo "$3" >"$ROOT/root/scenario"
 	PYTHONPATH=$TREE/tests /usr/bin/python3 -B "$TREE/tests/install/queued.py" \
-		timeout 900 qemu-system-x86_64 -accel tcg -m 2G -nodefaults -no-reboot -display none \
-		-serial file:console -kernel "$ROOT/boot/vmlinuz-$2" -append "${options[*]}" \
-		-initrd "$ROOT/boot/initrd.img-$2" \
-		-virtfs "local,path=$ROOT,mount_tag=root,security_model=none,multidevs=remap" "${@:3}"
+		timeout 1200 qemu-system-x86_64 -accel tcg -m 2G -nodefaults -no-reboot -display none \
+		-serial file:console -kernel "$ROOT/boot/vmlinuz-$1" -append "${arguments[*]}" \
+		-initrd "${INITRAMFS:-$ROOT/boot/initrd.img-$1}" \
+		-virtfs "local,path=$ROOT,mount_tag=root,security_model=none,multidevs=remap" "${@:4}"
 	cat "$ROOT/root/output" || tail -n 30 console
 	! grep -E 'BUG:|WARNING:|Oops|Kernel panic' console && grep -qx finished "$ROOT/root/output"
 }
+
+# boots RELEASE SCENARIO [QEMU_OPTION...]: under systemd.
+boots() {
+	boot "$1" "systemd.run=/root/booted.sh systemd.default_timeout_start_sec=1200" "${@:2}"
+}
+
+# starts_with kcma|stock RELEASE [ARGUMENT]: no further than the initramfs and one modprobe.
+starts_with() { boot "$2" "init=/root/booted.sh ${3-}" "first_process $1"; }
