@@ -60,7 +60,7 @@ static inline int ib_prepare_cm_mra(struct ib_cm_id *cm_id)
 #endif
 
 /* The names of events, as stock's tracepoints print them. */
-#if __has_include(<trace/misc/rdma.h>)
+#if KCMA_HAVE_TRACE_MISC
 #define KCMA_TRACE_RDMA_H		<trace/misc/rdma.h>
 #else
 #define KCMA_TRACE_RDMA_H		<trace/events/rdma.h>
@@ -77,10 +77,6 @@ static inline int ib_prepare_cm_mra(struct ib_cm_id *cm_id)
 #define get_random_u32_below(ceiling)	prandom_u32_max(ceiling)
 #endif
 
-#if !KCMA_HAVE_TIMER_DELETE
-#define timer_delete(timer)		del_timer(timer)
-#endif
-
 #if !KCMA_HAVE_TIMER_DELETE_SYNC
 #define timer_delete_sync(timer)	del_timer_sync(timer)
 #endif
@@ -95,10 +91,6 @@ static inline int ib_prepare_cm_mra(struct ib_cm_id *cm_id)
 
 #if !KCMA_HAVE_DST_RT6_INFO
 #define dst_rt6_info(entry)		container_of(entry, struct rt6_info, dst)
-#endif
-
-#if !KCMA_HAVE_DST_RTABLE
-#define dst_rtable(entry)		container_of(entry, struct rtable, dst)
 #endif
 
 #if !KCMA_HAVE_FD_FILE

@@ -39,6 +39,7 @@ have RESTRICT_NODE_TYPE	exports rdma_restrict_node_type
 
 # The RDMA core.
 have FLUSH_ACCESS	declares IB_ACCESS_FLUSH_GLOBAL				# 6.2
+have TRACE_MISC		ships trace/misc/rdma.h					# 6.2
 have SA_UNSIGNED_COUNT	compiles 'SAME_TYPE(ib_sa_path_rec_get, int (struct ib_sa_client *,
 				struct ib_device *, u32, struct sa_path_rec *, ib_sa_comp_mask,
 				unsigned long, gfp_t,
@@ -54,12 +55,10 @@ have MAD_LIMIT		limits_mads						# 6.17
 # The rest of the kernel.
 have KUNIT_VISIBILITY	ships kunit/visibility.h				# 6.2
 have RANDOM_U32_BELOW	declares get_random_u32_below				# 6.2
-have TIMER_DELETE	declares timer_delete					# 6.2
 have TIMER_DELETE_SYNC	declares timer_delete_sync				# 6.2
 have SYSCTL_SIZE	declares register_net_sysctl_sz				# 6.6
 have GENL_MCAST_CAP	declares GENL_MCAST_CAP_NET_ADMIN			# 6.8
 have DST_RT6_INFO	compiles 'dst_rt6_info((struct dst_entry *)0)->rt6i_flags'	# 6.10
-have DST_RTABLE		compiles 'dst_rtable((struct dst_entry *)0)->rt_flags'	# 6.10
 have SHORT_ASSIGN_STR	mentions trace/stages/stage6_event_callback.h '__assign_str(dst)' # 6.10
 have FD_FILE		compiles 'fd_file(fdget(0))->f_op'			# 6.12
 have TIMER_CONTAINER_OF	mentions linux/timer.h timer_container_of		# 6.16
