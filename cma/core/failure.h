@@ -43,6 +43,7 @@ void __cma_failure_forget(struct cma_id *id);
 /* Something has succeeded, so kcma_why() has no cause to give. /proc keeps the last failure. */
 static inline void cma_failure_forget(struct cma_id *id)
 {
+	/* A failure that is recorded at this very moment counts as the later. */
 	if (data_race(id->why.reason != KCMA_REASON_NONE))
 		__cma_failure_forget(id);
 }

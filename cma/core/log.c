@@ -12,7 +12,7 @@
 
 #include "core/log.h"
 
-/* All logs together take at most this share of memory, but for the host's own. */
+/* All logs together take at most this share of memory, but for the host's kernel and root. */
 #define CMA_LOG_MEMORY_SHARE 256
 
 /* Owners that are no user. A request that found no listener is nobody's. */
@@ -38,6 +38,7 @@ struct cma_log_entry {
 };
 
 static struct kmem_cache *cma_log_cache;
+static long cma_log_full_room __ro_after_init;
 static atomic_long_t cma_log_room;	/* in bytes */
 
 static u64 cma_log_owner(const struct cma_summary *who)
@@ -58,12 +59,17 @@ static u64 cma_ring_key(u64 owner, bool incoming, enum cma_kind kind)
 	return (owner * 2 + incoming) * CMA_KEPT_KINDS + kind;
 }
 
-/* One user can have many uids and namespaces, so a limit for each ring is not enough. */
-static bool cma_log_may_grow(const struct cma_record *record)
+/*
+ * One user can have many uids and namespaces, so a limit for each ring is not
+ * enough. Namespaces that anybody can make leave half of the room to the rest.
+ */
+static bool cma_log_may_grow(const struct cma_log *log, const struct cma_record *record)
 {
-	return atomic_long_read(&cma_log_room) > 0 ||
-	       (record->netns.cookie == init_net.net_cookie &&
-		uid_eq(record->who.uid, GLOBAL_ROOT_UID));
+	long room = atomic_long_read(&cma_log_room);
+
+	if (log->user_ns->parent)
+		return room > cma_log_full_room / 2;
+	return room > 0 || uid_eq(record->who.uid, GLOBAL_ROOT_UID);
 }
 
 static int cma_ring_compare(const void *key, const struct rb_node *node)
@@ -143,7 +149,8 @@ static void cma_log_unlink(struct cma_log *log, struct cma_log_entry *entry)
 }
 
 /* @ring may be NULL. */
-static void cma_log_lose(struct cma_log *log, struct cma_ring *ring, const struct cma_record *record)
+static void cma_log_lose(struct cma_log *log, struct cma_ring *ring,
+			 const struct cma_record *record)
 {
 	u64 count = record->kind == CMA_KIND_FAILURE ? record->failure.count : 1;
 
@@ -257,7 +264,8 @@ void cma_log_add(struct cma_log *log, struct cma_record *record, unsigned int si
 {
 	u64 key = cma_ring_key(cma_log_owner(&record->who), cma_log_is_incoming(record),
 			       record->kind);
-	bool folds = record->kind == CMA_KIND_FAILURE, may_grow = cma_log_may_grow(record);
+	bool folds = record->kind == CMA_KIND_FAILURE;
+	bool may_grow = cma_log_may_grow(log, record);
 	u32 hash = folds ? cma_failure_hash(record) : 0;
 	struct cma_log_entry *entry = NULL;
 	struct cma_ring *ring;
@@ -330,16 +338,15 @@ static u64 cma_log_host_owner(const struct cma_summary *who, const struct user_n
 	return __kuid_val(user_ns->owner);
 }
 
-/* Moves the records of a dead namespace, which belonged to @owner, into @heir. */
-void cma_log_bequeath(struct cma_log *log, struct cma_log *heir, const struct user_namespace *owner,
-		      unsigned int size)
+/* Moves the records of a dead namespace into @heir. */
+void cma_log_bequeath(struct cma_log *log, struct cma_log *heir, unsigned int size)
 {
 	struct cma_log_entry *entry;
 	unsigned int kind;
 
 	while ((entry = cma_log_take_oldest(log))) {
 		struct cma_record *record = &entry->record;
-		u64 key = cma_ring_key(cma_log_host_owner(&record->who, owner),
+		u64 key = cma_ring_key(cma_log_host_owner(&record->who, log->user_ns),
 				       cma_log_is_incoming(record), record->kind);
 		struct cma_ring *ring;
 
@@ -363,8 +370,9 @@ void cma_log_bequeath(struct cma_log *log, struct cma_log *heir, const struct us
 	spin_unlock_irq(&heir->lock);
 }
 
-void cma_log_setup(struct cma_log *log)
+void cma_log_setup(struct cma_log *log, const struct user_namespace *user_ns)
 {
+	log->user_ns = user_ns;
 	spin_lock_init(&log->lock);
 	log->entries = RB_ROOT;
 	log->rings = RB_ROOT;
@@ -470,7 +478,8 @@ bool cma_log_read_news(struct cma_log *log, struct cma_record *record)
 
 int __init cma_log_init(void)
 {
-	atomic_long_set(&cma_log_room, totalram_pages() / CMA_LOG_MEMORY_SHARE * PAGE_SIZE);
+	cma_log_full_room = totalram_pages() / CMA_LOG_MEMORY_SHARE * PAGE_SIZE;
+	atomic_long_set(&cma_log_room, cma_log_full_room);
 	cma_log_cache = KMEM_CACHE(cma_log_entry, 0);
 	return cma_log_cache ? 0 : -ENOMEM;
 }

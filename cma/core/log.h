@@ -12,7 +12,9 @@
 
 /* A namespace's failures and ends. */
 struct cma_log {
-	spinlock_t lock;		/* all of it, with its rings and entries */
+	const struct user_namespace *user_ns;	/* that owns the namespace */
+
+	spinlock_t lock;		/* the rest, with its rings and entries */
 	struct rb_root entries;		/* by position */
 	struct rb_root rings;
 	DECLARE_HASHTABLE(failures, 6);	/* to find the one that a failure repeats */
@@ -26,11 +28,10 @@ struct cma_log {
 	u64 unannounced[CMA_KEPT_KINDS];
 };
 
-void cma_log_setup(struct cma_log *log);
+void cma_log_setup(struct cma_log *log, const struct user_namespace *user_ns);
 void cma_log_add(struct cma_log *log, struct cma_record *record, unsigned int size, bool followed);
 void cma_log_mark_timeout(struct cma_log *log, const struct cma_summary *who);
-void cma_log_bequeath(struct cma_log *log, struct cma_log *heir, const struct user_namespace *owner,
-		      unsigned int size);
+void cma_log_bequeath(struct cma_log *log, struct cma_log *heir, unsigned int size);
 void cma_log_clear(struct cma_log *log);
 
 u64 cma_log_count(struct cma_log *log);

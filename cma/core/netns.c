@@ -118,7 +118,7 @@ static int cma_net_setup(struct cma_net *cnet)
 {
 	spin_lock_init(&cnet->roster_lock);
 	INIT_LIST_HEAD(&cnet->roster);
-	cma_log_setup(&cnet->log);
+	cma_log_setup(&cnet->log, cnet->net ? cnet->net->user_ns : &init_user_ns);
 	INIT_WORK(&cnet->announcer, cma_net_announce);
 	cnet->stats = alloc_percpu(struct cma_stats);
 	return cnet->stats ? 0 : -ENOMEM;
@@ -165,7 +165,7 @@ static void __net_exit cma_net_destroy(struct net *net)
 
 	mutex_lock(&cma_nets_mutex);
 	xa_erase(&cma_nets, cnet->index);
-	cma_log_bequeath(&cnet->log, &cma_dead_nets.log, net->user_ns, READ_ONCE(cma_log_size));
+	cma_log_bequeath(&cnet->log, &cma_dead_nets.log, READ_ONCE(cma_log_size));
 	cma_net_add_stats(cnet, raw_cpu_ptr(cma_dead_nets.stats));
 	mutex_unlock(&cma_nets_mutex);
 	cma_net_release(cnet);

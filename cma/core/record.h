@@ -2,6 +2,7 @@
 #ifndef _CMA_RECORD_H
 #define _CMA_RECORD_H
 
+#include <linux/inet.h>
 #include <uapi/kcma_netlink.h>
 
 #include "core/facts.h"
@@ -19,7 +20,7 @@ enum cma_role { KCMA_ROLES(CMA_ROLE_ENUM) };
 
 /* Failures and ends are kept. The other kinds are made for a reader. */
 #define CMA_KEPT_KINDS		(CMA_KIND_END + 1)
-#define CMA_ADDR_TEXT_SIZE	sizeof("[ffff:ffff:ffff:ffff:ffff:ffff:255.255.255.255%4294967295]:65535")
+#define CMA_ADDR_TEXT_SIZE	(INET6_ADDRSTRLEN + sizeof("[%4294967295]:65535"))
 
 /* Who and where: as much as identifies an id to an operator. */
 struct cma_summary {

@@ -10,9 +10,11 @@
 #include "diag/emit.h"
 
 #define CMA_WORD(upper, lower) #lower,
-#define CMA_FIELD_TYPE(upper, lower, type) [KCMA_F_##upper] = KCMA_TYPE_##type,
+#define CMA_FIELD_TYPE(upper, lower, type) KCMA_TYPE_##type,
 
-const u8 cma_field_types[KCMA_FIELD_COUNT] = { KCMA_FIELDS(CMA_FIELD_TYPE) };
+const u8 cma_field_types[KCMA_FIELD_COUNT] = {
+	[KCMA_F_UNSPEC] = KCMA_TYPE_PAD, KCMA_FIELDS(CMA_FIELD_TYPE)
+};
 const char *const cma_reason_names[] = { KCMA_REASONS(CMA_WORD) };
 const char *const cma_ender_names[] = { KCMA_ENDERS(CMA_WORD) };
 static const char *const cma_step_names[] = { KCMA_STEPS(CMA_WORD) };

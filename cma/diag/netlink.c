@@ -35,7 +35,8 @@ static struct cma_message *cma_message_of(struct cma_sink *sink)
 	return container_of(sink, struct cma_message, sink);
 }
 
-static void cma_message_put(struct cma_sink *sink, enum kcma_field field, const void *data, int size)
+static void cma_message_put(struct cma_sink *sink, enum kcma_field field, const void *data,
+			    int size)
 {
 	if (nla_put(cma_message_of(sink)->skb, field, size, data))
 		cma_message_of(sink)->full = true;
@@ -186,7 +187,8 @@ static int cma_nl_start_ids(struct netlink_callback *cb)
 
 static int cma_nl_start_log(struct netlink_callback *cb)
 {
-	return cma_nl_start_rows(cb, BIT(CMA_KIND_FAILURE) | BIT(CMA_KIND_END) | BIT(CMA_KIND_LOST));
+	return cma_nl_start_rows(cb, BIT(CMA_KIND_FAILURE) | BIT(CMA_KIND_END) |
+				     BIT(CMA_KIND_LOST));
 }
 
 static int cma_nl_dump_rows(struct sk_buff *skb, struct netlink_callback *cb)
@@ -323,8 +325,8 @@ static const struct genl_ops cma_nl_ops[] = {
 };
 
 static const struct genl_multicast_group cma_nl_groups[] = {
-	[CMA_NL_MONITOR]	= { .name = KCMA_NL_MONITOR, .flags = GENL_MCAST_CAP_NET_ADMIN },
-	[CMA_NL_MONITOR_ALL]	= { .name = KCMA_NL_MONITOR_ALL, .flags = GENL_MCAST_CAP_NET_ADMIN },
+	[CMA_NL_MONITOR] = { .name = KCMA_NL_MONITOR, .flags = GENL_MCAST_CAP_NET_ADMIN },
+	[CMA_NL_MONITOR_ALL] = { .name = KCMA_NL_MONITOR_ALL, .flags = GENL_MCAST_CAP_NET_ADMIN },
 };
 
 static struct genl_family cma_nl_family __ro_after_init = {

@@ -4,9 +4,9 @@
 
 #include "diag/proc_format.h"
 
-#define CMA_FIELD_KEY(upper, lower, type) [KCMA_F_##upper] = #lower "=",
+#define CMA_FIELD_KEY(upper, lower, type) #lower "=",
 
-static const char *const cma_field_keys[] = { KCMA_FIELDS(CMA_FIELD_KEY) };
+static const char *const cma_field_keys[] = { [KCMA_F_UNSPEC] = "", KCMA_FIELDS(CMA_FIELD_KEY) };
 
 struct cma_line {
 	struct cma_sink sink;

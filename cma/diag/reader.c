@@ -181,8 +181,10 @@ bool cma_reader_next(struct cma_reader *reader)
 	do {
 		cma_reader_drop_row(reader);
 		cond_resched();
-		reader->has_row = reader->kinds == BIT(CMA_KIND_ID) ? cma_reader_next_id(reader) :
-								      cma_reader_next_logged(reader);
+		if (reader->kinds == BIT(CMA_KIND_ID))
+			reader->has_row = cma_reader_next_id(reader);
+		else
+			reader->has_row = cma_reader_next_logged(reader);
 	} while (reader->has_row && !cma_reader_wants_row(reader));
 	return reader->has_row;
 }
