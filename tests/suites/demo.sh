@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# `make demo`: an unmodified rping over RoCE and iWARP, and two failures explained.
+# `make demo`: an unmodified rping over RoCE and iWARP, two failures and a crash explained.
 # run: kernel=6.12 device=rxe modules=kcma
 
 . "$TREE/tests/lib/programs.sh"
@@ -45,4 +45,20 @@ ip link add plain0 up type dummy
 ip address add 203.0.113.1/24 dev plain0
 show kcma ping 203.0.113.2 4420
 check "the missing device is named" grep no_rdma_device shown
+
+heading "Who hung up? The server is killed under a connection"
+echo "\$ rping -s -a $ADDR4 -p 7175 & rping -c -a $ADDR4 -p 7175 &"
+rping -s -a "$ADDR4" -p 7175 &>/dev/null &
+server=$!
+require "the server listens" await 30 listening 7175
+rping -c -a "$ADDR4" -p 7175 &>/dev/null &
+require "the client connects" await 30 kcma ids role=server state=established
+show kcma ids state=established
+echo "\$ kill -9 $server"
+{ kill -9 $server; wait $server; } 2>/dev/null
+require "the client hears of it" await 30 kcma log :7175 role=client
+show kcma log :7175
+check "the server's end says killed" grep "rping/$server ended .*how=exit signal=9" shown
+check "the client's end says the peer" grep "ended .* to $ADDR4:7175 .*ended_by=peer" shown
+kill $! 2>/dev/null
 echo
