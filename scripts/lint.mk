@@ -12,10 +12,10 @@ PYTHON_FILES = $(sort $(filter %.py,$(FILES)) $(call first_line,python))
 each = printf '%s\n' $1 | xargs -r -n 8 -P $(shell nproc)
 CHECKPATCH := $(KCMA_CACHE)/6.12/source/scripts/checkpatch.pl --no-tree --file --terse \
 	      --show-types --no-summary --quiet
-# One tree builds for two kernels, some lists are X macros, ENOSYS is part of the
-# ABI, and user space lacks the kernel's helpers.
-KERNEL_EXEMPT := LINUX_VERSION_CODE CONSTANT_COMPARISON COMPLEX_MACRO MACRO_ARG_UNUSED \
-		 TRAILING_SEMICOLON EXPORT_SYMBOL ENOSYS
+# Some lists are X macros, ENOSYS is part of the ABI, and user space lacks the
+# kernel's helpers.
+KERNEL_EXEMPT := CONSTANT_COMPARISON COMPLEX_MACRO MACRO_ARG_UNUSED TRAILING_SEMICOLON \
+		 EXPORT_SYMBOL ENOSYS
 USER_EXEMPT := $(KERNEL_EXEMPT) ARRAY_SIZE BRACKET_SPACE NAKED_SSCANF SSCANF_TO_KSTRTO \
 	       STRCPY STRNCPY VOLATILE PREFER_DEFINED_ATTRIBUTE_MACRO PREFER_FALLTHROUGH
 

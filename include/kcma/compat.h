@@ -61,9 +61,9 @@ static inline int ib_prepare_cm_mra(struct ib_cm_id *cm_id)
 
 /* The names of events, as stock's tracepoints print them. */
 #if KCMA_HAVE_TRACE_MISC
-#define KCMA_TRACE_RDMA_H		<trace/misc/rdma.h>
+#define KCMA_TRACE_RDMA_H		"trace/misc/rdma.h"
 #else
-#define KCMA_TRACE_RDMA_H		<trace/events/rdma.h>
+#define KCMA_TRACE_RDMA_H		"trace/events/rdma.h"
 #endif
 
 #if KCMA_HAVE_KUNIT_VISIBILITY
