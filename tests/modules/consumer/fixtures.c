@@ -6,8 +6,13 @@
 
 static int unregister_spare(void *unused)
 {
-	struct ib_device *device = ib_device_get_by_name("spare", RDMA_DRIVER_UNKNOWN);
+	struct net_device *netdev = dev_get_by_name(&init_net, "spare");
+	struct ib_device *device;
 
+	if (!netdev)
+		return -ENODEV;
+	device = ib_device_get_by_netdev(netdev, RDMA_DRIVER_UNKNOWN);
+	dev_put(netdev);
 	if (!device)
 		return -ENODEV;
 	ib_unregister_device_and_put(device);

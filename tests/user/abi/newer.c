@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Commands 23 and 24, which stock 6.1 and 6.12 lack. The ib suite has the SA's side of 23. */
+/* Commands 23 and 24, which stock has from 6.18. The ib suite has the SA's side of 23. */
 #include "abi.h"
+
+static bool known(void)
+{
+	return !on_stock() || kernel_since(6, 18);
+}
 
 TEST(write_cm_event_queues_an_event)
 {
@@ -11,15 +16,15 @@ TEST(write_cm_event_queues_an_event)
 		uint64_t arg = 0x1122334455667788;
 
 		EXPECT_ERR(kcma_write_cm_event(end.fd, end.id, type, -7, arg),
-			   OURS_OR_STOCK(0, EINVAL));
-		if (on_stock())
+			   known() ? 0 : EINVAL);
+		if (!known())
 			continue;
 		event = expect_event(HERE, end.fd, type, -7);
 		EXPECT(event.uid == end.uid && event.id == end.id);
 		EXPECT(!memcmp(&event.param, &arg, sizeof(arg)));
 		EXPECT(all_bytes((char *)&event.param + 8, sizeof(event.param) - 8, 0));
 	}
-	EXPECT_EQ(destroy(&end), OURS_OR_STOCK(2, 0));
+	EXPECT_EQ(destroy(&end), known() ? 2 : 0);
 }
 
 TEST(write_cm_event_cannot_forge_other_events, .only = OURS)
@@ -41,6 +46,6 @@ TEST(service_lookup_needs_an_infiniband_port)
 	EXPECT_ERR(kcma_resolve_ib_service(end.fd, end.id, 1, NULL), EINVAL);
 	OK(kcma_bind(end.fd, end.id, ADDR(local4(), 0)));
 	EXPECT_ERR(kcma_resolve_ib_service(end.fd, end.id, 1, NULL),
-		   OURS_OR_STOCK(EOPNOTSUPP, EINVAL));
+		   known() ? EOPNOTSUPP : EINVAL);
 	EXPECT_NO_EVENT(end.fd);
 }

@@ -69,6 +69,7 @@ bool on_rxe(void);
 bool on_siw(void);
 bool on_iwarp(void);
 bool on_infiniband(void);
+bool kernel_since(unsigned int major, unsigned int minor);
 
 /* An expected value that differs on purpose, or by transport. */
 #define OURS_OR_STOCK(ours, stock) (on_stock() ? (stock) : (ours))

@@ -2,10 +2,21 @@
 /* Commands, the files of /proc and /sys, and netlink. */
 #include <fcntl.h>
 #include <stdarg.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <linux/netlink.h>
 #include <rdma/rdma_netlink.h>
 #include "harness.h"
+
+bool kernel_since(unsigned int major, unsigned int minor)
+{
+	unsigned int its_major, its_minor;
+	struct utsname name;
+
+	OK(SYS(uname(&name)));
+	EXPECT_EQ(sscanf(name.release, "%u.%u", &its_major, &its_minor), 2);
+	return its_major != major ? its_major > major : its_minor >= minor;
+}
 
 int shell(const char *format, ...)
 {

@@ -3,6 +3,7 @@
 #include <rdma/ib_cache.h>
 #include <rdma/rdma_cm_ib.h>
 #include <rdma/restrack.h>
+#include <kcma/compat.h>
 #include "cmtest.h"
 #include "topology.h"
 
@@ -21,6 +22,16 @@ static void create_stores_its_arguments_unchecked(void)
 	EXPECT(!ep->id->device);
 }
 
+static bool is_entry_of(struct rdma_restrack_entry *res, struct rdma_cm_id *id)
+{
+#if KCMA_HAVE_RES_TO_ID
+	return rdma_res_to_id(res) == id;
+#else
+	/* ib_core finds it in the private part, which is smaller than the public one before it. */
+	return (unsigned long)res - (unsigned long)id < 2 * sizeof(*id);
+#endif
+}
+
 /* The entry stays valid for as long as the id does. */
 static struct rdma_restrack_entry *tracked_entry(struct rdma_cm_id *id)
 {
@@ -31,7 +42,7 @@ static struct rdma_restrack_entry *tracked_entry(struct rdma_cm_id *id)
 		res = rdma_restrack_get_byid(id->device, RDMA_RESTRACK_CM_ID, number);
 		if (IS_ERR(res))
 			continue;
-		found = rdma_res_to_id(res) == id;
+		found = is_entry_of(res, id);
 		rdma_restrack_put(res);
 		if (found)
 			return res;
