@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The device ABI, command by command. It passes on the stock modules too.
-# run: kernel=6.12,6.1 device=rxe,siw
+# run: kernel=6.12,newest device=rxe
+# run: kernel=oldest device=siw
+# run-all: kernel=arm64 device=rxe timeout=600
 
 # tests/user/abi/abi.h names these addresses.
 network() {

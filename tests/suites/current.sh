@@ -2,7 +2,7 @@
 #
 # The example programs of the current rdma-core, from conda-forge.
 # run: kernel=6.12 device=rxe conda=rdma-core
-# run: kernel=6.1 device=siw conda=rdma-core
+# run-all: device=siw conda=rdma-core
 
 PATH=$CONDA/bin:$PATH
 

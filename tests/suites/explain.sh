@@ -2,7 +2,6 @@
 #
 # Every reason provoked and found again, the reports, the limits, and "kcma why" on real failures.
 # run: kernel=6.12 modules=kcma SCALE=1
-# run: kernel=6.1 modules=kcma
 
 . "$TREE/tests/vhca/fabric.sh"
 

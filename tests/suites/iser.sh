@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # iSER. On iWARP its listener would collide with LIO's own TCP portal.
-# run: kernel=6.12,6.1 device=rxe
+# run: kernel=oldest device=rxe
 
 . "$TREE/tests/lib/iser.sh"
 

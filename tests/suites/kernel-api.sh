@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The kernel API, through our own consumer and the documented example.
-# run: kernel=6.12,6.1 device=rxe THEN=siw
+# run: kernel=6.12 device=rxe THEN=siw
+# run: kernel=newest device=rxe
 # run: kernel=debug device=rxe
 
 # shellcheck source=tests/lib/topology.sh

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # RoCE multicast between two guests, one with our modules and one with stock's.
-# run: kernel=6.12,6.1 device=rxe peer=stock
+# run: kernel=6.12 device=rxe peer=stock
 
 group=233.252.0.1
 round=0

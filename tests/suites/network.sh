@@ -2,9 +2,7 @@
 #
 # Devices that come and go, and the network around them.
 # run: kernel=6.12 device=rxe compare=stock
-# run: kernel=6.1 device=siw compare=stock
-# run: kernel=6.12 device=siw
-# run: kernel=6.1 device=rxe
+# run-all: device=siw compare=stock
 
 # shellcheck source=tests/lib/topology.sh
 . "$TREE/tests/lib/topology.sh"

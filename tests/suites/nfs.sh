@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # NFS over RDMA, with the server and the client in one guest.
-# run: kernel=6.12,6.1 device=rxe
-# run: kernel=6.12 device=siw
+# run: kernel=oldest device=rxe
+# run-all: device=siw
 
 . "$TREE/tests/lib/nfs.sh"
 
@@ -11,7 +11,8 @@ restart() { stop_nfsd && start_nfsd; }
 # The server listens on every address, so it serves the new device unasked.
 replug() { within 90 rdma link delete "${DEVICE}0" && soft_link; }
 
-# siw loses an RDMA Read that is in flight when the server disconnects: see testing.md.
+# A graceful disconnect makes siw forget an RDMA Read that is in flight, and svcrdma then leaks a
+# memory region, whichever CM is loaded. So on siw the fault comes between writes.
 outlasts() {
 	if [[ $DEVICE == siw ]]; then
 		"$1" && nfs_io

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # NVMe over RDMA, with the target and the host in one guest.
-# run: kernel=6.12,6.1 device=rxe
-# run: kernel=6.1 device=siw
+# run: kernel=newest device=rxe
+# run: kernel=oldest device=siw
 
 . "$TREE/tests/lib/nvme.sh"
 
@@ -10,7 +10,8 @@ discovers() { nvme_to "$1" discover | grep $nqn; }
 
 port_flap() { port_down 4 && await 30 controller_is connecting && port_up 4; }
 
-# siw loses an RDMA Read that is in flight when the target disconnects: see testing.md.
+# A graceful disconnect makes siw forget an RDMA Read that is in flight, and nvmet then waits for
+# ever, whichever CM is loaded. So on siw the port flaps between writes.
 io_across_port_flap() {
 	port_down 4 && await 30 controller_is connecting || return
 	verified_io "$disk" /dev/ram0 &

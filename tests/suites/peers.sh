@@ -3,7 +3,7 @@
 # Two guests on one cable, one with our modules and one with stock's. Each is
 # client and server to the other.
 # run: kernel=6.12 device=siw peer=stock
-# run: kernel=6.1 device=rxe peer=stock
+# run-all: device=rxe peer=stock
 
 . "$TREE/tests/lib/programs.sh"
 

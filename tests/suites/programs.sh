@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Users of librdmacm from outside rdma-core: perftest, qperf and libfabric.
-# run: kernel=6.12 device=rxe
-# run: kernel=6.1 device=siw
+# run: kernel=oldest device=siw
+# run-all: device=rxe
 
 . "$TREE/tests/lib/programs.sh"
 

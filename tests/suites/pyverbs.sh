@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # rdma-core's own test_rdmacm.py.
-# run: kernel=6.12,6.1 device=rxe,siw
+# run: kernel=6.12 device=rxe
+# run-all: device=siw
 
 require "device" soft_device
 mkdir tests

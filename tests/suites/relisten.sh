@@ -3,7 +3,7 @@
 # The NFS server and isert answer a bonding failover by listening anew inside
 # their ADDR_CHANGE handlers, while the old listener still holds the port.
 # Stock refuses that bind, and the service is gone until someone restarts it.
-# run: kernel=6.12,6.1 device=rxe
+# run: kernel=6.12 device=rxe
 
 . "$TREE/tests/lib/iser.sh"
 . "$TREE/tests/lib/nfs.sh"
@@ -67,7 +67,7 @@ uses_nfs() { mount_v3 && nfs_io && within 60 umount mnt; }
 require "bond" bonded_device
 require "iSER target" iser_target
 require "NFS exports" nfs_exports
-if [[ $KERNEL == 6.1 ]]; then
+if ! kernel_since 6.10; then
 	require "NFS server on every address" start_nfsd
 else
 	require "NFS server on one address" nfsd_on_one_address
@@ -76,7 +76,7 @@ isert=$(listener_number 3260) nfsd=$(listener_number 20049)
 
 require "failover" ip link set d0 type bond active_slave leg1
 outcome isert 3260 "$isert" uses_iser
-if [[ $KERNEL == 6.1 ]]; then
+if ! kernel_since 6.10; then
 	check "nfsd keeps its wildcard listener" uses_nfs
 else
 	outcome nfsd 20049 "$nfsd" uses_nfs

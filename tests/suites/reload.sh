@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The modules unload and load again, and every stock consumer links to them.
-# run: kernel=6.12 device=rxe
-# run: kernel=6.1 device=siw
+# run: kernel=oldest,newest device=rxe
+# run-all: device=siw
+# run-all: kernel=arm64 device=rxe
 
 . "$TREE/tests/lib/programs.sh"
 

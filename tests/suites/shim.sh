@@ -2,7 +2,7 @@
 #
 # libkcma, its examples and the kcma command, on our modules and on stock's.
 # run: kernel=6.12 modules=kcma
-# run: kernel=6.1 modules=stock
+# run: kernel=oldest modules=stock
 
 . "$TREE/tests/lib/nfs.sh"
 

@@ -2,7 +2,7 @@
 #
 # SRP, with ib_srp logging in to ib_srpt by IP address. Over siw that
 # login fails on stock too.
-# run: kernel=6.12,6.1 device=rxe
+# run: kernel=newest device=rxe
 
 . "$TREE/tests/lib/storage.sh"
 

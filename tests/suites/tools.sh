@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The example programs of Debian's librdmacm.
-# run: kernel=6.12,6.1 device=rxe,siw
+# run: kernel=newest device=rxe
+# run-all: device=siw
 
 require "device" soft_device
 . "$TREE/tests/lib/examples.sh"
