@@ -19,9 +19,9 @@ KERNEL_EXEMPT := CONSTANT_COMPARISON COMPLEX_MACRO MACRO_ARG_UNUSED TRAILING_SEM
 USER_EXEMPT := $(KERNEL_EXEMPT) ARRAY_SIZE BRACKET_SPACE NAKED_SSCANF SSCANF_TO_KSTRTO \
 	       STRCPY STRNCPY VOLATILE PREFER_DEFINED_ATTRIBUTE_MACRO PREFER_FALLTHROUGH
 
-.PHONY: lint checkpatch shellcheck mypy kernel-doc layers
+.PHONY: lint checkpatch shellcheck mypy kernel-doc layers reasons check-reasons
 
-lint: checkpatch shellcheck mypy kernel-doc layers sparse-6.12 sparse-6.1 ## every static check
+lint: checkpatch shellcheck mypy kernel-doc layers check-reasons sparse-6.12 sparse-6.1 ## every static check
 
 checkpatch: setup
 	@$(call each,$(filter-out $(USER_C_FILES),$(C_FILES))) \
@@ -38,6 +38,16 @@ mypy: setup
 kernel-doc: setup
 	@$(KCMA_CACHE)/6.12/source/scripts/kernel-doc -none -Wall -Werror \
 		$(filter cma/% ucma/% include/%,$(C_FILES))
+
+build/reasons-page: shim/man/reasons-page.c shim/lib/wording.h
+	@mkdir -p $(@D)
+	@$(CC) -Wall -Werror -o $@ $<
+
+reasons: build/reasons-page ## write Documentation/reasons.md from shim/lib/wording.h
+	@$< >Documentation/reasons.md
+
+check-reasons: build/reasons-page
+	@$< | diff -u Documentation/reasons.md - || { echo 'run "make reasons"'; false; }
 
 layers: sparse-6.12
 	@scripts/check-layers cma build/6.12/cma

@@ -16,7 +16,7 @@ int ucma_find(struct ucma_call *call, u32 handle)
 	struct ucma_context *ctx = ucma_context_get(call->file, handle);
 
 	if (IS_ERR(ctx))
-		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, PTR_ERR(ctx));
+		return ucma_refuse(call, KCMA_REASON_BAD_HANDLE, PTR_ERR(ctx));
 	call->ctx = ctx;
 	return 0;
 }
@@ -28,7 +28,7 @@ int ucma_lock(struct ucma_call *call, struct ucma_file *owner, unsigned int need
 	int err = ucma_context_lock(ctx, owner);
 
 	if (err)
-		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, err);
+		return ucma_refuse(call, KCMA_REASON_BAD_HANDLE, err);
 	call->locked = true;
 
 	if (needs && !ctx->cm_id)
@@ -57,7 +57,7 @@ int ucma_reply(struct ucma_call *call, u64 to, const void *reply, size_t size)
 {
 	ucma_unlock(call);
 	if (copy_to_user(u64_to_user_ptr(to), reply, size))
-		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -EFAULT);
+		return ucma_refuse(call, KCMA_REASON_BAD_POINTER, -EFAULT);
 	return 0;
 }
 
@@ -66,6 +66,6 @@ int ucma_reply_u32(struct ucma_call *call, u64 to, u32 value)
 {
 	ucma_unlock(call);
 	if (put_user(value, (u32 __user *)u64_to_user_ptr(to)))
-		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -EFAULT);
+		return ucma_refuse(call, KCMA_REASON_BAD_POINTER, -EFAULT);
 	return 0;
 }

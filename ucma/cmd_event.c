@@ -9,7 +9,7 @@ int ucma_get_event(struct ucma_call *call)
 					1);
 
 	if (size == -EFAULT)
-		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -EFAULT);
+		return ucma_refuse(call, KCMA_REASON_BAD_POINTER, -EFAULT);
 	return min_t(ssize_t, size, 0);
 }
 

@@ -69,7 +69,7 @@ static int ucma_migrate_from(struct ucma_call *call, struct ucma_file *from, u32
 	int err;
 
 	if (IS_ERR(ctx))
-		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, PTR_ERR(ctx));
+		return ucma_refuse(call, KCMA_REASON_BAD_HANDLE, PTR_ERR(ctx));
 	call->ctx = ctx;
 	err = ucma_lock(call, from, UCMA_NEEDS_ID);
 	if (err)
@@ -90,11 +90,11 @@ int ucma_migrate_id(struct ucma_call *call)
 	int err;
 
 	if (!fd_file(from))
-		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -ENOENT);
+		return ucma_refuse(call, KCMA_REASON_BAD_HANDLE, -ENOENT);
 	if (fd_file(from)->f_op == call->filp->f_op)
 		err = ucma_migrate_from(call, fd_file(from)->private_data, &reported);
 	else
-		err = ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -EINVAL);
+		err = ucma_refuse(call, KCMA_REASON_BAD_HANDLE, -EINVAL);
 	fdput(from);
 	return err ?: ucma_reply_u32(call, cmd->response, reported);
 }

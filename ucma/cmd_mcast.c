@@ -86,7 +86,7 @@ int ucma_leave_mcast(struct ucma_call *call)
 	int err;
 
 	if (IS_ERR(ctx))
-		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, PTR_ERR(ctx));
+		return ucma_refuse(call, KCMA_REASON_BAD_HANDLE, PTR_ERR(ctx));
 	call->ctx = ctx;
 	err = ucma_lock(call, call->file, UCMA_NEEDS_ID);
 	if (err)
@@ -94,6 +94,6 @@ int ucma_leave_mcast(struct ucma_call *call)
 
 	group = ucma_group_find(call->ctx, cmd->id);
 	if (!group)
-		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -ENOENT);
+		return ucma_refuse(call, KCMA_REASON_BAD_HANDLE, -ENOENT);
 	return ucma_reply_u32(call, cmd->response, ucma_leave(group));
 }

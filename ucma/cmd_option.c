@@ -131,7 +131,7 @@ int ucma_set_option(struct ucma_call *call)
 	err = PTR_ERR_OR_ZERO(value);
 	if (err)
 		return ucma_refuse(call, err == -ENOMEM ? KCMA_REASON_NO_MEMORY :
-							  KCMA_REASON_BAD_COMMAND, err);
+							  KCMA_REASON_BAD_POINTER, err);
 
 	err = ucma_apply_option(call, value);
 	kfree(value);

@@ -91,6 +91,13 @@ static const struct ucma_command *ucma_parse(struct ucma_call *call, const char 
 	return command;
 }
 
+static enum kcma_reason ucma_parse_reason(int err)
+{
+	if (err == -EACCES)
+		return KCMA_REASON_WRONG_CREDENTIALS;
+	return err == -EFAULT ? KCMA_REASON_BAD_POINTER : KCMA_REASON_BAD_COMMAND;
+}
+
 ssize_t ucma_command(struct file *filp, const char __user *buf, size_t len)
 {
 	struct ucma_call call = { .filp = filp, .file = filp->private_data };
@@ -99,7 +106,7 @@ ssize_t ucma_command(struct file *filp, const char __user *buf, size_t len)
 
 	command = ucma_parse(&call, buf, len);
 	if (IS_ERR(command))
-		return ucma_refuse(&call, KCMA_REASON_BAD_COMMAND, PTR_ERR(command));
+		return ucma_refuse(&call, ucma_parse_reason(PTR_ERR(command)), PTR_ERR(command));
 
 	err = command->run(&call);
 	ucma_unlock(&call);

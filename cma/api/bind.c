@@ -81,7 +81,7 @@ static void cma_bind_undo(struct cma_id *id, int err)
 	static const union cma_addr none = { .ib = {} };
 
 	cma_failure_record(id, KCMA_STEP_BIND, cma_take_blame(id, err), err);
-	cma_blame(id, CMA_ALREADY_RECORDED, err);
+	cma_blame(id, CMA_NEEDS_NO_RECORD, err);
 
 	cma_detach(id);
 	cma_id_set_addrs(id, &none, &none);

@@ -2,7 +2,9 @@
 /* The consumer's side of making and ending a connection, on any protocol. */
 #include "common/qp.h"
 #include "core/op.h"
+#include "core/timeline.h"
 #include "local/device.h"
+#include "local/diagnose.h"
 
 /* Without a QP of ours, the parameters describe the consumer's. */
 static void cma_take_params(struct cma_id *id, const struct rdma_conn_param *param,
@@ -131,8 +133,8 @@ static int cma_accept(struct cma_id *id, const struct rdma_conn_param *param,
 		return 0;
 	}
 
-	cma_blame(id, cma_owes_answer(id) ? KCMA_REASON_PROVIDER_ERROR : KCMA_REASON_WRONG_STATE,
-		  err);
+	cma_blame(id, cma_owes_answer(id) ? cma_diagnose_own_end(id, KCMA_REASON_PROVIDER_ERROR) :
+					    KCMA_REASON_WRONG_STATE, err);
 	cma_qp_to_error(id);
 	/* An iWARP provider that failed to accept has ended the request itself. */
 	if (cma_reject(id, NULL, 0, IB_CM_REJ_CONSUMER_DEFINED) && cma_owes_answer(id))
@@ -216,6 +218,13 @@ int rdma_disconnect(struct rdma_cm_id *cm_id)
 	int err;
 
 	cma_op_begin(id);
+	/* On iWARP the end can be reported before the call returns. */
+	if (id->state == CMA_ST_ESTABLISHED)
+		cma_timeline_expect_end(id, CMA_END_DISCONNECT);
+	/* Kernel consumers disconnect whatever they are about to destroy, listeners too. */
+	if (!id->res.user && id->state != CMA_ST_ESTABLISHED)
+		cma_blame(id, CMA_NEEDS_NO_RECORD, 0);
+
 	if (id->lower || (id->abandoned && id->dev_port))
 		err = cma_protocol(id)->disconnect(id);
 	else

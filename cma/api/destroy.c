@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The call that ends an id. common/teardown.c does the work. */
+#include "common/request.h"
 #include "common/teardown.h"
 #include "core/event.h"
 
@@ -20,8 +21,7 @@ void rdma_destroy_id(struct rdma_cm_id *cm_id)
 
 	cma_event_lock(id);
 	if (id->state == CMA_ST_REQUEST_RECEIVED)
-		cma_failure_record(id, KCMA_STEP_REQUEST, KCMA_REASON_REQUEST_UNANSWERED,
-				   -ECONNREFUSED);
+		cma_request_give_up(id);
 	won = cma_id_apply(id, CMA_IN_DESTROY);
 	mutex_unlock(&id->op_mutex);
 	mutex_unlock(&id->handler_mutex);

@@ -9,6 +9,13 @@
 #include "common/qkey.h"
 #include "core/op.h"
 #include "local/device.h"
+#include "local/diagnose.h"
+
+/* Adds the group to whatever has been blamed. */
+static void cma_group_name(struct cma_id *id, const union cma_addr *addr)
+{
+	cma_note_facts(id, id->blame, &(struct cma_facts){ .group = *addr });
+}
 
 static int cma_group_describe(struct cma_id *id, struct cma_group *group,
 			      struct ib_sa_mcmember_rec *rec, struct rdma_ud_param *ud)
@@ -19,7 +26,7 @@ static int cma_group_describe(struct cma_id *id, struct cma_group *group,
 		return err;
 	err = cma_transport(id)->group_ah_attr(id, group, rec, &ud->ah_attr);
 	if (err)
-		return cma_blame(id, KCMA_REASON_NO_GID, err);
+		return cma_blame(id, cma_diagnose_own_end(id, KCMA_REASON_NO_GID), err);
 
 	ud->qp_num = IB_MULTICAST_QPN;
 	ud->qkey = id->qkey;
@@ -50,10 +57,12 @@ static void cma_group_prepare(struct cma_id *id, struct cma_notice *notice,
 	if (joined)
 		err = cma_group_describe(id, group, &rec, &report->event.param.ud);
 	else if (err)
-		cma_blame(id, reason, err);
+		cma_blame(id, cma_diagnose_own_end(id, reason), err);
 	else
 		return;
 
+	if (err)
+		cma_group_name(id, &group->addr);
 	report->event.param.ud.private_data = group->context;
 	report->has_ah_attr = !err;
 	cma_report_outcome(id, report, err, CMA_IN_JOINED, CMA_IN_JOIN_ERROR);
@@ -111,9 +120,14 @@ int kcma_join_multicast(struct rdma_cm_id *cm_id, struct sockaddr *addr, u8 join
 			void *context, struct cma_group **group)
 {
 	struct cma_id *id = to_cma_id(cm_id);
+	union cma_addr named;
+	int err;
 
 	cma_op_begin(id);
-	return cma_op_end(id, KCMA_STEP_JOIN, cma_join(id, addr, join_state, context, group));
+	err = cma_join(id, addr, join_state, context, group);
+	if (err && !cma_addr_import(&named, addr))
+		cma_group_name(id, &named);
+	return cma_op_end(id, KCMA_STEP_JOIN, err);
 }
 EXPORT_SYMBOL_GPL(kcma_join_multicast);
 

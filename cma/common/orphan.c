@@ -10,6 +10,7 @@
  */
 #include "common/listener.h"
 #include "common/orphan.h"
+#include "common/request.h"
 #include "core/event.h"
 #include "local/device.h"
 
@@ -36,9 +37,9 @@ static void cma_orphan_poll(struct cma_id *child, bool expired, struct cma_repor
 		return;
 	}
 
-	/* If this fails the peer has gone, and news of that may never come. */
+	cma_request_give_up(child);
+	/* That may have rejected it already, or the peer may have gone. */
 	cma_protocol(child)->reject(child, NULL, 0, IB_CM_REJ_CONSUMER_DEFINED);
-	cma_failure_record(child, KCMA_STEP_REQUEST, KCMA_REASON_REQUEST_UNANSWERED, -ECONNREFUSED);
 	cma_id_apply(child, CMA_IN_REJECT);
 }
 

@@ -4,6 +4,7 @@
 
 #include "common/qkey.h"
 #include "core/failure.h"
+#include "local/diagnose.h"
 
 /* Refuses a key that differs from the one that the id has. */
 int cma_qkey_set(struct cma_id *id, u32 qkey)
@@ -29,7 +30,7 @@ int cma_qkey_set_default(struct cma_id *id)
 	ib_addr_get_mgid(cma_dev_addr(id), &broadcast.mgid);
 	err = ib_sa_get_mcmember_rec(id->pub.device, id->pub.port_num, &broadcast.mgid, &broadcast);
 	if (err)
-		return cma_blame(id, KCMA_REASON_SA_UNAVAILABLE, err);
+		return cma_blame(id, cma_diagnose_no_broadcast(id), err);
 	id->qkey = be32_to_cpu(broadcast.qkey);
 	return 0;
 }

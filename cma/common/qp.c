@@ -7,6 +7,7 @@
 #include "core/op.h"
 #include "core/stock_trace.h"
 #include "local/device.h"
+#include "local/diagnose.h"
 
 static int cma_qp_attr(struct cma_id *id, struct ib_qp_attr *attr, int *mask)
 {
@@ -30,7 +31,7 @@ static int cma_qp_modify(struct cma_id *id, struct ib_qp *qp, struct ib_qp_attr 
 {
 	int err = ib_modify_qp(qp, attr, mask);
 
-	return err ? cma_blame(id, KCMA_REASON_QP_ERROR, err) : 0;
+	return err ? cma_blame(id, cma_diagnose_own_end(id, KCMA_REASON_QP_ERROR), err) : 0;
 }
 
 /* @param, if given, overrides the depths that the peer asked for. */

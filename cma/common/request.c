@@ -10,12 +10,13 @@
 #include "common/teardown.h"
 #include "core/restrack.h"
 
-/* Records a request that never got a child. @listener, if any, is listening. */
-int cma_request_refuse(const struct cma_request *request, struct cma_id *listener,
-		       enum kcma_reason reason, int error)
+/* Records trouble with a request that has no child. @listener, if any, is listening. */
+void cma_request_record(const struct cma_request *request, struct cma_id *listener,
+			enum kcma_reason reason, int error)
 {
 	struct cma_failure failure = {
 		.why = { .error = error, .reason = reason, .step = KCMA_STEP_REQUEST },
+		.facts = request->facts,
 	};
 
 	if (listener) {
@@ -27,23 +28,56 @@ int cma_request_refuse(const struct cma_request *request, struct cma_id *listene
 	failure.who.ps = request->ps;
 	failure.who.src = request->local;
 	failure.who.dst = request->remote;
-	strscpy(failure.who.dev, request->device->name, sizeof(failure.who.dev));
+	strscpy(failure.who.dev, request->port->dev->ib->name, sizeof(failure.who.dev));
+	failure.facts.port_num = request->port->num;
+	failure.facts.transport = request->port->transport->kind;
 	cma_failure_record_stray(request->net, &failure);
+}
+
+/* A datagram's refusal has no room for a reason, and -ENOMEM asks for silence. */
+static void cma_request_tell_peer(const struct cma_request *request, enum kcma_reason reason,
+				  int error)
+{
+	const struct cma_protocol *protocol = request->port->transport->protocol;
+
+	if (protocol->refuse && request->qp_type != IB_QPT_UD && error != -ENOMEM)
+		protocol->refuse(request->net, request->lower, reason);
+}
+
+/* Returns @error, for the lower layer's callback to return. */
+int cma_request_refuse(const struct cma_request *request, struct cma_id *listener,
+		       enum kcma_reason reason, int error)
+{
+	cma_request_record(request, listener, reason, error);
+	cma_request_tell_peer(request, reason, error);
 	return error;
+}
+
+/* For a request that its consumer will never answer. */
+void cma_request_give_up(struct cma_id *child)
+{
+	lockdep_assert_held(&child->op_mutex);
+	cma_failure_record(child, KCMA_STEP_REQUEST, KCMA_REASON_REQUEST_UNANSWERED, -ECONNREFUSED);
+	if (child->lower && cma_protocol(child)->refuse && !cma_id_is_datagram(child))
+		cma_protocol(child)->refuse(cma_id_net(child), child->lower,
+					    KCMA_REASON_REQUEST_UNANSWERED);
 }
 
 /* Returns the handler's verdict, or why it could not be asked. */
 static int cma_request_announce(struct cma_request *request, struct cma_id *child)
 {
 	struct cma_report report = { .input = CMA_IN_REQUEST };
+	enum kcma_reason reason;
 	int err;
 
 	mutex_lock(&child->op_mutex);
 	cma_id_set_addrs(child, &request->local, &request->remote);
 	err = request->adopt(request, child, &report.event);
 	if (err) {
-		cma_failure_record(child, KCMA_STEP_REQUEST, cma_take_blame(child, err), err);
+		reason = cma_take_blame(child, err);
+		cma_failure_record(child, KCMA_STEP_REQUEST, reason, err);
 		mutex_unlock(&child->op_mutex);
+		cma_request_tell_peer(request, reason, err);
 		return err;
 	}
 	cma_id_set_lower(child, request->lower);
@@ -85,6 +119,8 @@ static struct cma_id *cma_request_spawn(struct cma_request *request, struct cma_
 		return ERR_PTR(cma_request_refuse(request, listener, KCMA_REASON_QP_TYPE_MISMATCH,
 						  -EINVAL));
 
+	if (request->inspect)
+		request->inspect(request, listener);
 	child = cma_create_from(listener, request->ps, request->qp_type);
 	if (!child)
 		return ERR_PTR(cma_request_refuse(request, listener, KCMA_REASON_NO_MEMORY,

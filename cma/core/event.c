@@ -37,6 +37,9 @@ int cma_event_call(struct cma_id *id, struct cma_report *report)
 			step = KCMA_STEP_JOIN;
 		if (report->reason)
 			cma_failure_record(id, step, report->reason, report->event.status);
+		/* The end of timewait can be queued before its DISCONNECTED has been read. */
+		else if (report->input != CMA_IN_TIMEWAIT_EXIT)
+			cma_failure_forget(id);
 
 		report->event.event = event;
 		this_cpu_inc(cma_net(cma_id_net(id))->stats->events[event]);

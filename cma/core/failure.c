@@ -92,7 +92,7 @@ enum kcma_reason cma_take_blame(struct cma_id *id, int error)
 	enum kcma_reason reason = id->blame;
 
 	lockdep_assert_held(&id->op_mutex);
-	if (!error || reason == CMA_ALREADY_RECORDED) {
+	if (!error || reason == CMA_NEEDS_NO_RECORD) {
 		cma_clear_blame(id);
 		return KCMA_REASON_NONE;
 	}
@@ -165,7 +165,7 @@ void cma_failure_record(struct cma_id *id, enum kcma_step step, enum kcma_reason
 	cma_failure_time(id, &record);
 	spin_unlock_irqrestore(&id->lock, flags);
 
-	if (reason == KCMA_REASON_DISCONNECT_TIMEOUT)
+	if (step == KCMA_STEP_DISCONNECT && error == -ETIMEDOUT)
 		cma_log_mark_timeout(&cma_net(cma_id_net(id))->log, &record.who);
 	cma_failure_enter(cma_id_net(id), &record);
 }

@@ -4,8 +4,8 @@
 
 #include "core/record.h"
 
-/* Blame for an error that needs no second record. */
-#define CMA_ALREADY_RECORDED KCMA_REASON_COUNT
+/* Blame for an error that has been recorded already, or is no failure. */
+#define CMA_NEEDS_NO_RECORD KCMA_REASON_COUNT
 
 /* A failure that belongs to no id. */
 struct cma_failure {

@@ -163,6 +163,7 @@ struct cma_id {
 	bool takes_requests;			/* from just before it listens */
 	bool message_kept;			/* @query is a struct cma_kept_message */
 	bool counted_in_gate;
+	bool reply_acked;			/* the peer's kernel has our REP */
 	bool destroying_qp;			/* see cma_id_qp() */
 	bool connect_timeout_set;
 	bool has_psn;				/* @psn has been drawn */

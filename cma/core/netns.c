@@ -47,11 +47,13 @@ static void __net_init cma_net_set_defaults(struct net *net, struct cma_net *cne
 
 	if (net_eq(net, &init_net)) {
 		cnet->connect_retries = KCMA_MAX_CONNECT_RETRIES;
+		cnet->send_reject_reason = 1;
 		return;
 	}
 	cnet->connect_timeout_ms = READ_ONCE(host->connect_timeout_ms);
 	cnet->connect_retries = READ_ONCE(host->connect_retries);
 	cnet->reserve_tcp_ports = READ_ONCE(host->reserve_tcp_ports);
+	cnet->send_reject_reason = READ_ONCE(host->send_reject_reason);
 }
 
 static int __net_init cma_net_add_sysctls(struct net *net, struct cma_net *cnet)
@@ -62,6 +64,7 @@ static int __net_init cma_net_add_sysctls(struct net *net, struct cma_net *cnet)
 	*row++ = cma_sysctl("connect_timeout_ms", &cnet->connect_timeout_ms, &cma_max_timeout_ms);
 	*row++ = cma_sysctl("connect_retries", &cnet->connect_retries, &cma_max_retries);
 	*row++ = cma_sysctl("reserve_tcp_ports", &cnet->reserve_tcp_ports, SYSCTL_ONE);
+	*row++ = cma_sysctl("send_reject_reason", &cnet->send_reject_reason, SYSCTL_ONE);
 	*row++ = cma_log_size_sysctl(net);
 
 	cnet->sysctl_header = register_net_sysctl(net, "net/rdma_cm", cnet->sysctls);

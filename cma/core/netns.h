@@ -10,7 +10,7 @@
 #include "core/log.h"
 #include "core/stats.h"
 
-#define CMA_SYSCTL_COUNT 4
+#define CMA_SYSCTL_COUNT 5
 
 struct cma_net {
 	struct net *net;		/* NULL for the one that stands for the dead */
@@ -27,6 +27,7 @@ struct cma_net {
 	unsigned int connect_timeout_ms;
 	unsigned int connect_retries;
 	unsigned int reserve_tcp_ports;
+	unsigned int send_reject_reason;
 	struct ctl_table sysctls[CMA_SYSCTL_COUNT + KCMA_SYSCTL_TERMINATORS];
 	struct ctl_table_header *sysctl_header;
 };

@@ -24,6 +24,9 @@ int cma_op_end(struct cma_id *id, enum kcma_step step, int err)
 	/* A dying id may have lost its owner and its namespace already. */
 	if (reason && id->state != CMA_ST_DESTROYING)
 		cma_failure_record(id, step, reason, err);
+	/* A call that only tidies up after a failure leaves its cause to be asked for. */
+	else if (!err && id->state != CMA_ST_FAILED && step != KCMA_STEP_DISCONNECT)
+		cma_failure_forget(id);
 	mutex_unlock(&id->op_mutex);
 
 	cma_pending_flush(id);

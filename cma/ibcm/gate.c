@@ -91,12 +91,12 @@ static struct cma_gate *cma_gate_of(struct cma_id *id)
 	return READ_ONCE(cma_mad_slots) && id->dev_port ? id->dev_port->gate : NULL;
 }
 
-/* With every slot taken, which needs live hosts, a probe would only queue as well. */
-bool cma_gate_is_full(struct cma_id *id)
+/* Whether some of our messages must be waiting in ib_mad's queue. */
+bool cma_gate_is_overfull(struct cma_id *id)
 {
 	struct cma_gate *gate = cma_gate_of(id);
 
-	return gate && atomic_read(&gate->unanswered) >= READ_ONCE(cma_mad_slots);
+	return gate && atomic_read(&gate->unanswered) > READ_ONCE(cma_mad_slots);
 }
 
 static bool cma_gate_has_room(struct cma_gate *gate)
@@ -106,12 +106,16 @@ static bool cma_gate_has_room(struct cma_gate *gate)
 	return !slots || atomic_read(&gate->unanswered) < slots / 2;
 }
 
-/* Whether the id's next message may have to be held. */
+/*
+ * Whether the id's next message may have to be held. With every slot taken, which
+ * needs live hosts, a probe would only queue as well.
+ */
 bool cma_gate_is_crowded(struct cma_id *id)
 {
 	struct cma_gate *gate = cma_gate_of(id);
 
-	return gate && !cma_gate_has_room(gate) && !cma_gate_is_full(id);
+	return gate && !cma_gate_has_room(gate) &&
+	       atomic_read(&gate->unanswered) < READ_ONCE(cma_mad_slots);
 }
 
 /* Counts the id's message until cma_gate_leave(). */
@@ -242,6 +246,7 @@ static int cma_probe_send(struct cma_host *host)
 /* Moves the host on when its work runs, and returns what it has become. */
 static enum cma_host_state cma_host_advance(struct cma_host *host)
 {
+	long trusted = host->heard + CMA_HOST_TRUST - jiffies;
 	struct cma_gate *gate = host->key.gate;
 
 	lockdep_assert_held(&gate->lock);
@@ -268,9 +273,9 @@ static enum cma_host_state cma_host_advance(struct cma_host *host)
 		cma_gate_give_turns(gate);
 		return CMA_HOST_QUEUED;
 	case CMA_HOST_ALIVE:
-		if (time_after_eq(jiffies, host->heard + CMA_HOST_TRUST))
+		if (trusted <= 0)
 			break;
-		cma_host_enter(host, CMA_HOST_ALIVE, CMA_HOST_TRUST);
+		cma_host_enter(host, CMA_HOST_ALIVE, trusted);
 		return CMA_HOST_ALIVE;
 	case CMA_HOST_QUEUED:
 	case CMA_HOST_GONE:

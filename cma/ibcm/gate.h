@@ -11,7 +11,7 @@ struct cma_gate_ticket {
 };
 
 bool cma_gate_is_crowded(struct cma_id *id);
-bool cma_gate_is_full(struct cma_id *id);
+bool cma_gate_is_overfull(struct cma_id *id);
 bool cma_gate_hold(struct cma_id *id, struct cma_gate_ticket *ticket);
 void cma_gate_redeem(struct cma_id *id, struct cma_gate_ticket *ticket);
 void cma_gate_enter(struct cma_id *id);

@@ -9,6 +9,7 @@
 #include "core/stock_trace.h"
 #include "ibcm/ibcm.h"
 #include "ibcm/message.h"
+#include "ibcm/refusal.h"
 #include "lib/timing.h"
 #include "lib/wire.h"
 
@@ -191,7 +192,7 @@ static int cma_ibcm_local_qp_attr(struct cma_id *id, struct ib_qp_attr *attr, in
 	int err = ib_find_cached_pkey(id->pub.device, id->pub.port_num, pkey, &attr->pkey_index);
 
 	if (err)
-		return err;
+		return cma_blame(id, KCMA_REASON_NO_PKEY, err);
 
 	attr->port_num = id->pub.port_num;
 	*mask = IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT;
@@ -234,6 +235,7 @@ const struct cma_protocol cma_ibcm_protocol = {
 	.connect		= cma_ibcm_connect,
 	.accept			= cma_ibcm_accept,
 	.reject			= cma_ibcm_reject,
+	.refuse			= cma_refusal_send,
 	.init_qp_attr		= cma_ibcm_init_qp_attr,
 	.disconnect		= cma_ibcm_disconnect,
 	.await_answer		= cma_message_await,

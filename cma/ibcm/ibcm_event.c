@@ -7,6 +7,7 @@
 #include "ibcm/gate.h"
 #include "ibcm/ibcm.h"
 #include "ibcm/message.h"
+#include "ibcm/refusal.h"
 #include "lib/wire.h"
 
 static void cma_ibcm_got_rep(struct cma_id *id, const struct ib_cm_event *event,
@@ -20,6 +21,7 @@ static void cma_ibcm_got_rep(struct cma_id *id, const struct ib_cm_event *event,
 		return;
 
 	cma_ibcm_ask_for_time(id);
+	WRITE_ONCE(id->peer_qp_num, rep->remote_qpn);
 	report->event.ece = rep->ece;
 	report->event.param.conn = (struct rdma_conn_param) {
 		.private_data		= event->private_data,
@@ -46,7 +48,7 @@ static void cma_ibcm_got_rep(struct cma_id *id, const struct ib_cm_event *event,
 	cma_report_outcome(id, report, err, CMA_IN_ESTABLISHED, CMA_IN_CONNECT_ERROR);
 }
 
-static enum kcma_reason cma_ibcm_reject_reason(enum ib_cm_rej_reason code)
+static enum kcma_reason cma_ibcm_reject_reason(struct cma_id *id, enum ib_cm_rej_reason code)
 {
 	switch (code) {
 	case IB_CM_REJ_INVALID_SERVICE_ID:
@@ -55,7 +57,9 @@ static enum kcma_reason cma_ibcm_reject_reason(enum ib_cm_rej_reason code)
 	case IB_CM_REJ_VENDOR_OPTION_NOT_SUPPORTED:
 		return KCMA_REASON_PEER_REJECTED;
 	case IB_CM_REJ_TIMEOUT:
-		return KCMA_REASON_PEER_GAVE_UP;
+		/* A client that has had our REP withdraws with another code. */
+		return id->state == CMA_ST_REPLY_SENT ? KCMA_REASON_REPLY_NOT_RECEIVED :
+							KCMA_REASON_PEER_GAVE_UP;
 	case IB_CM_REJ_STALE_CONN:
 		return KCMA_REASON_STALE_CONNECTION;
 	default:
@@ -73,7 +77,8 @@ static void cma_ibcm_got_rej(struct cma_id *id, const struct ib_cm_event *event,
 		return;
 
 	cma_qp_to_error(id);
-	cma_report_set(report, CMA_IN_REJECTED, cma_ibcm_reject_reason(code), code);
+	cma_report_set(report, CMA_IN_REJECTED, cma_ibcm_reject_reason(id, code), code);
+	cma_refusal_note(id, &event->param.rej_rcvd);
 	report->event.param.conn.private_data = event->private_data;
 	report->event.param.conn.private_data_len = IB_CM_REJ_PRIVATE_DATA_SIZE;
 }
@@ -83,6 +88,7 @@ static void cma_ibcm_translate(struct cma_id *id, const struct ib_cm_event *even
 {
 	switch (event->event) {
 	case IB_CM_MRA_RECEIVED:
+		id->reply_acked = id->state == CMA_ST_REPLY_SENT;
 		report->input = CMA_IN_ACKED;
 		break;
 	case IB_CM_REP_RECEIVED:

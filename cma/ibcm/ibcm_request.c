@@ -20,11 +20,22 @@ struct cma_ibcm_request {
 	const struct ib_cm_event *event;
 	const struct ib_cm_req_event_param *req;	/* NULL for SIDR */
 	const struct ib_gid_attr *gid;			/* ours; always known on RoCE */
-	struct cma_dev_port *port;
 	struct cma_listen_target target;
 	struct rdma_dev_addr dev_addr;			/* of the netdev, if there is one */
+	unsigned int netdev_mtu;
 	u16 pkey;
 };
+
+static void cma_ibcm_request_name_subnet(struct cma_ibcm_request *r)
+{
+	struct cma_facts *facts = &r->request.facts;
+
+	facts->pkey = r->pkey;
+	if (r->req) {
+		facts->peer_gid = r->req->primary_path->dgid;
+		facts->peer_lid = be32_to_cpu(sa_path_get_dlid(r->req->primary_path));
+	}
+}
 
 static void cma_ibcm_request_init(struct cma_ibcm_request *r, struct ib_cm_id *lower,
 				  const struct ib_cm_event *event)
@@ -47,10 +58,11 @@ static void cma_ibcm_request_init(struct cma_ibcm_request *r, struct ib_cm_id *l
 		r->target.port_num = sidr->port;
 		r->request.qp_type = IB_QPT_UD;
 	}
-	r->port = cma_dev_port(dev, r->target.port_num);
+	r->request.port = cma_dev_port(dev, r->target.port_num);
+	if (r->request.port->transport->kind == KCMA_TRANSPORT_INFINIBAND)
+		cma_ibcm_request_name_subnet(r);
 	r->target.device = lower->device;
 	r->target.service_id = lower->service_id;
-	r->request.device = lower->device;
 	r->request.lower = lower;
 	r->request.ps = (be64_to_cpu(lower->service_id) >> 16) & U16_MAX;
 }
@@ -59,22 +71,24 @@ static void cma_ibcm_request_init(struct cma_ibcm_request *r, struct ib_cm_id *l
 static enum kcma_reason cma_ibcm_request_locate(struct cma_ibcm_request *r)
 {
 	struct cma_request *request = &r->request;
-	enum kcma_reason reason = KCMA_REASON_NO_NETDEV;
+	const struct cma_transport *transport = request->port->transport;
+	enum kcma_reason reason = KCMA_REASON_SOURCE_GONE;
 	struct net_device *netdev;
 
-	netdev = r->port->transport->request_netdev(r->port, r->gid, r->pkey,
-						    r->req ? &r->req->primary_path->sgid : NULL,
-						    &request->local);
+	netdev = transport->request_netdev(request->port, r->gid, r->pkey,
+					   r->req ? &r->req->primary_path->sgid : NULL,
+					   &request->local);
 	if (!netdev)
-		return reason;
+		return transport->gids_are_ip_addresses ? reason : KCMA_REASON_NO_IPOIB_INTERFACE;
 
+	strscpy(request->facts.netdev, netdev->name, sizeof(request->facts.netdev));
 	rcu_read_lock();
 	request->net = maybe_get_net(dev_net(netdev));
 	if (request->net) {
 		rdma_copy_src_l2_addr(&r->dev_addr, netdev);
 		r->target.ifindex = netdev->ifindex;
-		reason = cma_reverse_route_ok(netdev, &request->local, &request->remote) ?
-			 KCMA_REASON_NONE : KCMA_REASON_REVERSE_ROUTE;
+		r->netdev_mtu = READ_ONCE(netdev->mtu);
+		reason = cma_reverse_route_check(netdev, &request->local, &request->remote);
 	}
 	rcu_read_unlock();
 	dev_put(netdev);
@@ -141,8 +155,10 @@ static int cma_ibcm_request_adopt(struct cma_request *request, struct cma_id *ch
 	} else if (r->req || !cma_addr_is_wildcard(cma_src(child))) {
 		err = cma_describe_source(child, cma_src(child));
 	}
-	err = err ?: cma_attach_for_source(child, cma_src(child), r->port->dev, r->port->num);
+	err = err ?: cma_attach_for_source(child, cma_src(child), request->port->dev,
+					   request->port->num);
 	if (!err && r->req) {
+		WRITE_ONCE(child->peer_qp_num, r->req->remote_qpn);
 		rdma_addr_set_dgid(dev_addr, &r->req->primary_path->dgid);
 		err = cma_id_set_paths(child, r->req->primary_path, r->req->alternate_path);
 	}
@@ -153,6 +169,22 @@ static int cma_ibcm_request_adopt(struct cma_request *request, struct cma_id *ch
 	lower->context = child;
 	lower->cm_handler = cma_ibcm_callback;
 	return 0;
+}
+
+/* Nothing fails here, but the first large message will never arrive. */
+static void cma_ibcm_request_check_mtu(struct cma_request *request, struct cma_id *listener)
+{
+	struct cma_ibcm_request *r = container_of(request, struct cma_ibcm_request, request);
+	enum ib_mtu own = iboe_get_mtu(r->netdev_mtu);
+
+	/* On InfiniBand the subnet administrator has chosen one that fits. */
+	if (!r->req || !request->port->transport->gids_are_ip_addresses || !own ||
+	    r->req->primary_path->mtu <= own || r->req->primary_path->mtu > IB_MTU_4096)
+		return;
+
+	request->facts.mtu = ib_mtu_enum_to_int(r->req->primary_path->mtu);
+	request->facts.port_mtu = ib_mtu_enum_to_int(own);
+	cma_request_record(request, listener, KCMA_REASON_MTU_MISMATCH, 0);
 }
 
 static int cma_ibcm_request_route(struct cma_ibcm_request *r)
@@ -173,6 +205,7 @@ static int cma_ibcm_request_route(struct cma_ibcm_request *r)
 	request->ps = listener->pub.ps;
 	request->qp_type_fits = !listener->pub.qp_type || listener->pub.qp_type == request->qp_type;
 	request->adopt = cma_ibcm_request_adopt;
+	request->inspect = cma_ibcm_request_check_mtu;
 	err = cma_request_offer(request, listener);
 	cma_id_put(request->endpoint);
 	cma_id_put(listener);

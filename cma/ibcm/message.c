@@ -13,6 +13,7 @@
 #include "ibcm/gate.h"
 #include "ibcm/message.h"
 #include "lib/timing.h"
+#include "local/diagnose.h"
 
 struct cma_kept_message {
 	struct cma_query query;
@@ -57,16 +58,18 @@ void cma_message_hang_up(struct cma_id *id)
 static int cma_message_post(struct cma_id *id, struct ib_cm_id *lower,
 			    const struct cma_outgoing *message)
 {
+	int err = 0;
+
 	if (message->req) {
 		trace_cm_send_req(id);
-		return ib_send_cm_req(lower, message->req);
-	}
-	if (message->sidr) {
+		err = ib_send_cm_req(lower, message->req);
+	} else if (message->sidr) {
 		trace_cm_send_sidr_req(id);
-		return ib_send_cm_sidr_req(lower, message->sidr);
+		err = ib_send_cm_sidr_req(lower, message->sidr);
+	} else {
+		cma_message_hang_up(id);
 	}
-	cma_message_hang_up(id);
-	return 0;
+	return err ? cma_blame(id, cma_diagnose_own_end(id, KCMA_REASON_PROVIDER_ERROR), err) : 0;
 }
 
 /* How long ib_cm goes on repeating the message. For a DREQ, what it is on stock. */
@@ -82,27 +85,44 @@ static u64 cma_message_lifetime_ms(struct cma_id *id, const struct cma_outgoing 
 				      id->pub.route.path_rec->packet_life_time);
 }
 
+/* Whose silence it is, if our own end is in order. */
+static enum kcma_reason cma_message_silence(struct cma_id *id, enum cma_input input,
+					    enum ib_wc_status status)
+{
+	if (cma_message_is_held(id))
+		return KCMA_REASON_REQUEST_NOT_SENT;
+	if (status != IB_WC_RESP_TIMEOUT_ERR)
+		return KCMA_REASON_SEND_FAILED;
+	if (id->state == CMA_ST_REQUEST_ACKED)
+		return KCMA_REASON_PEER_NOT_ACCEPTING;
+	if (id->state == CMA_ST_REPLY_SENT)
+		return id->reply_acked ? KCMA_REASON_PEER_NOT_CONFIRMING : KCMA_REASON_PEER_SILENT;
+	return input == CMA_IN_DISCONNECTED ? KCMA_REASON_DISCONNECT_TIMEOUT :
+					      KCMA_REASON_PEER_SILENT;
+}
+
 /* Says why the wait ends in @input. @status is ib_mad's, or a time-out for a deadline. */
 void cma_message_gave_up(struct cma_id *id, enum cma_input input, enum ib_wc_status status,
 			 struct cma_report *report)
 {
-	enum kcma_reason reason = KCMA_REASON_PEER_SILENT;
-
-	if (cma_message_is_held(id))
-		reason = KCMA_REASON_REQUEST_NOT_SENT;
-	else if (input == CMA_IN_DISCONNECTED)
-		reason = KCMA_REASON_DISCONNECT_TIMEOUT;
-	else if (id->state == CMA_ST_REQUEST_ACKED)
-		reason = KCMA_REASON_PEER_NOT_ACCEPTING;
-	cma_report_set(report, input, reason, -ETIMEDOUT);
+	cma_report_set(report, input, cma_diagnose_own_end(id, cma_message_silence(id, input, status)),
+		       -ETIMEDOUT);
 }
 
 static void cma_message_poll(struct cma_id *id, bool expired, struct cma_report *report)
 {
-	if (expired)
-		cma_message_gave_up(id, id->state == CMA_ST_DISCONNECTING ? CMA_IN_DISCONNECTED :
-									    CMA_IN_UNREACHABLE,
-				    IB_WC_RESP_TIMEOUT_ERR, report);
+	bool disconnecting = id->state == CMA_ST_DISCONNECTING;
+
+	if (!expired)
+		return;
+	cma_message_gave_up(id, disconnecting ? CMA_IN_DISCONNECTED : CMA_IN_UNREACHABLE,
+			    IB_WC_RESP_TIMEOUT_ERR, report);
+
+	/* Our deadline, unlike ib_mad's own, also runs while the message is in ib_mad's queue. */
+	if (id->counted_in_gate && cma_gate_is_overfull(id) &&
+	    report->reason == (disconnecting ? KCMA_REASON_DISCONNECT_TIMEOUT :
+					       KCMA_REASON_PEER_SILENT))
+		report->reason = KCMA_REASON_PORT_CONGESTED;
 }
 
 /* All of its state is in the id, so one serves everybody. */
@@ -238,8 +258,10 @@ EXPORT_SYMBOL_IF_KUNIT(cma_message_await);
 bool cma_message_send_again(struct cma_id *id, enum ib_wc_status status)
 {
 	struct cma_kept_message *kept = cma_message_kept(id);
+	bool sent = kept && kept->has_deadline && timer_pending(&id->deadline) &&
+		    status == IB_WC_RESP_TIMEOUT_ERR && !cma_message_is_dreq(&kept->message) &&
+		    !cma_kept_is_stale(id, kept) && !cma_message_post(id, id->lower, &kept->message);
 
-	return kept && kept->has_deadline && timer_pending(&id->deadline) &&
-	       status == IB_WC_RESP_TIMEOUT_ERR && !cma_message_is_dreq(&kept->message) &&
-	       !cma_kept_is_stale(id, kept) && !cma_message_post(id, id->lower, &kept->message);
+	cma_clear_blame(id);
+	return sent;
 }

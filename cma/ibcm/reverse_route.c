@@ -39,14 +39,23 @@ static bool cma_reverse_route_ok6(struct net_device *netdev, const union cma_add
 	return reaches;
 }
 
-bool cma_reverse_route_ok(struct net_device *netdev, const union cma_addr *local,
-			  const union cma_addr *remote)
+/* Returns why the request must be refused, or KCMA_REASON_NONE. */
+enum kcma_reason cma_reverse_route_check(struct net_device *netdev, const union cma_addr *local,
+					 const union cma_addr *remote)
 {
+	bool ok;
+
 	RCU_LOCKDEP_WARN(!rcu_read_lock_held(), "the routing tables need RCU");
 	if (!(netdev->flags & IFF_UP))
-		return false;
+		return KCMA_REASON_LINK_DOWN;
 	if (local->sa.sa_family == AF_INET)
-		return cma_reverse_route_ok4(netdev, local->in.sin_addr.s_addr,
-					     remote->in.sin_addr.s_addr);
-	return cma_reverse_route_ok6(netdev, local, remote);
+		ok = cma_reverse_route_ok4(netdev, local->in.sin_addr.s_addr,
+					   remote->in.sin_addr.s_addr);
+	else
+		ok = cma_reverse_route_ok6(netdev, local, remote);
+	if (ok)
+		return KCMA_REASON_NONE;
+
+	/* A client that speaks AF_IB can leave the addresses of an IP header empty. */
+	return cma_addr_is_zero(remote) ? KCMA_REASON_BAD_HEADER : KCMA_REASON_REVERSE_ROUTE;
 }

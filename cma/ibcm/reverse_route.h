@@ -3,10 +3,11 @@
 #define _CMA_REVERSE_ROUTE_H
 
 #include <linux/netdevice.h>
+#include <uapi/kcma.h>
 
 #include "lib/sockaddr.h"
 
-bool cma_reverse_route_ok(struct net_device *netdev, const union cma_addr *local,
-			  const union cma_addr *remote);
+enum kcma_reason cma_reverse_route_check(struct net_device *netdev, const union cma_addr *local,
+					 const union cma_addr *remote);
 
 #endif /* _CMA_REVERSE_ROUTE_H */

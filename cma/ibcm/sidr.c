@@ -6,6 +6,7 @@
 #include "ibcm/message.h"
 #include "lib/timing.h"
 #include "lib/wire.h"
+#include "local/diagnose.h"
 
 int cma_sidr_connect(struct cma_id *id, struct ib_cm_id *lower, const struct rdma_conn_param *param)
 {
@@ -97,7 +98,8 @@ void cma_sidr_reply(struct cma_id *id, const struct ib_cm_event *event, struct c
 	err = ib_init_ah_attr_from_path(id->pub.device, id->pub.port_num, id->pub.route.path_rec,
 					&ud->ah_attr, rep->sgid_attr);
 	if (err) {
-		cma_report_set(report, CMA_IN_CONNECT_ERROR, KCMA_REASON_NO_GID, err);
+		cma_report_set(report, CMA_IN_CONNECT_ERROR,
+			       cma_diagnose_own_end(id, KCMA_REASON_NO_GID), err);
 		return;
 	}
 	ud->qp_num = rep->qpn;

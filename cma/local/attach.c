@@ -7,6 +7,7 @@
 
 #include "core/failure.h"
 #include "local/attach.h"
+#include "local/diagnose.h"
 #include "local/watch.h"
 
 /* Describes a native InfiniBand source, which has no netdev. */
@@ -27,7 +28,7 @@ int cma_describe_source(struct cma_id *id, const union cma_addr *src)
 		return 0;
 	}
 	err = rdma_translate_ip(&src->sa, cma_dev_addr(id));
-	return err ? cma_blame(id, KCMA_REASON_ADDRESS_NOT_LOCAL, err) : 0;
+	return err ? cma_blame(id, cma_diagnose_not_local(cma_id_net(id), src), err) : 0;
 }
 
 static bool cma_attach_try(struct cma_id *id, const union cma_addr *src, struct cma_dev *dev,
@@ -55,25 +56,48 @@ static bool cma_attach_try(struct cma_id *id, const union cma_addr *src, struct 
 	return false;
 }
 
-/* Tells a netdev without an RDMA device from a device without the right GID. */
-static enum kcma_reason cma_attach_diagnose(struct cma_id *id)
+static bool cma_any_port_has_gid(struct cma_id *id, const union cma_addr *src)
 {
-	struct ib_device *device = NULL;
-	struct net_device *netdev;
-
-	if (cma_dev_addr(id)->dev_type == ARPHRD_INFINIBAND)
-		return KCMA_REASON_NO_GID;
+	const struct ib_gid_attr *gid = NULL;
+	struct cma_dev_port *port;
+	unsigned long index;
+	struct cma_dev *dev;
 
 	rcu_read_lock();
-	netdev = dev_get_by_index_rcu(cma_id_net(id), cma_dev_addr(id)->bound_dev_if);
-	if (netdev)
-		device = ib_device_get_by_netdev(rdma_vlan_dev_real_dev(netdev) ?: netdev,
-						 RDMA_DRIVER_UNKNOWN);
+	xa_for_each(&cma_devices, index, dev) {
+		cma_dev_for_each_port(dev, port)
+			if (!gid && rdma_dev_access_netns(dev->ib, cma_id_net(id)))
+				gid = port->transport->find_gid(port, id, src);
+	}
 	rcu_read_unlock();
-	if (!device)
-		return KCMA_REASON_NO_RDMA_DEVICE;
-	ib_device_put(device);
-	return KCMA_REASON_NO_GID;
+	if (gid)
+		rdma_put_gid_attr(gid);
+	return gid;
+}
+
+static int cma_attach_blame(struct cma_id *id, const union cma_addr *src, struct cma_dev *only_dev)
+{
+	struct cma_facts facts = {};
+	enum kcma_reason reason = cma_diagnose_no_gid(id, &facts);
+
+	if (only_dev && READ_ONCE(only_dev->closing))
+		reason = KCMA_REASON_DEVICE_REMOVED;
+	else if (only_dev && cma_any_port_has_gid(id, src))
+		reason = KCMA_REASON_WRONG_PORT;
+	return cma_blame_with(id, reason, -ENODEV, &facts);
+}
+
+/* For an id that any device would have suited. */
+static int cma_attach_blame_no_device(struct cma_id *id)
+{
+	unsigned long index;
+	struct cma_dev *dev;
+
+	RCU_LOCKDEP_WARN(!rcu_read_lock_held(), "the table of devices needs RCU");
+	xa_for_each(&cma_devices, index, dev)
+		if (!rdma_dev_access_netns(dev->ib, cma_id_net(id)))
+			return cma_blame(id, KCMA_REASON_DEVICE_HIDDEN, -ENODEV);
+	return cma_blame(id, KCMA_REASON_NO_RDMA_DEVICE, -ENODEV);
 }
 
 /*
@@ -110,7 +134,7 @@ int cma_attach_for_source(struct cma_id *id, const union cma_addr *src, struct c
 		return 0;
 
 	cma_unwatch(&id->netdev_watcher);
-	return cma_blame(id, cma_attach_diagnose(id), -ENODEV);
+	return cma_attach_blame(id, src, only_dev);
 }
 
 static bool cma_dev_port_is_active(const struct cma_dev_port *port)
@@ -154,7 +178,7 @@ static int cma_attach_loopback_port(struct cma_id *id, struct cma_dev_port *port
 	if (err)
 		return cma_blame(id, KCMA_REASON_NO_GID, err);
 	if (cma_dev_attach(id, port))
-		return cma_blame(id, KCMA_REASON_NO_RDMA_DEVICE, -ENODEV);
+		return cma_blame(id, KCMA_REASON_DEVICE_REMOVED, -ENODEV);
 
 	dev_addr->dev_type = rdma_protocol_ib(device, port->num) ? ARPHRD_INFINIBAND : ARPHRD_ETHER;
 	rdma_addr_set_sgid(dev_addr, &gid);
@@ -174,7 +198,7 @@ int cma_attach_for_loopback(struct cma_id *id)
 	if (port)
 		err = cma_attach_loopback_port(id, port);
 	else
-		err = cma_blame(id, KCMA_REASON_NO_RDMA_DEVICE, -ENODEV);
+		err = cma_attach_blame_no_device(id);
 	rcu_read_unlock();
 	if (err)
 		return err;
@@ -223,6 +247,34 @@ static struct cma_dev_port *cma_attach_find_gid(struct cma_id *id, union ib_gid 
 	return NULL;
 }
 
+/* Blames the fault of the port that came nearest: one that lacks only the P_Key, if any. */
+static int cma_attach_blame_no_subnet(struct cma_id *id)
+{
+	enum kcma_reason reason = KCMA_REASON_NONE, fault;
+	u16 pkey = be16_to_cpu(cma_dst(id)->ib.sib_pkey);
+	struct cma_facts facts = {}, seen = {};
+	struct cma_dev_port *port;
+	unsigned long index;
+	struct cma_dev *dev;
+
+	xa_for_each(&cma_devices, index, dev) {
+		cma_dev_for_each_port(dev, port) {
+			if (port->transport->kind != KCMA_TRANSPORT_INFINIBAND ||
+			    !rdma_dev_access_netns(dev->ib, cma_id_net(id)))
+				continue;
+			fault = cma_diagnose_port(port, pkey, &seen);
+			fault = fault ?: KCMA_REASON_NO_PORT_ON_SUBNET;
+			if (reason == KCMA_REASON_NO_PKEY || reason == fault ||
+			    (reason && fault == KCMA_REASON_PORT_DOWN))
+				continue;
+			reason = fault;
+			facts = seen;
+		}
+	}
+	return reason ? cma_blame_with(id, reason, -ENODEV, &facts) :
+			cma_attach_blame_no_device(id);
+}
+
 /* For an AF_IB destination. */
 int cma_attach_for_gid(struct cma_id *id)
 {
@@ -233,10 +285,10 @@ int cma_attach_for_gid(struct cma_id *id)
 
 	rcu_read_lock();
 	port = cma_attach_find_gid(id, &sgid);
-	err = port ? cma_dev_attach(id, port) : -ENODEV;
+	err = port ? cma_dev_attach(id, port) : cma_attach_blame_no_subnet(id);
 	rcu_read_unlock();
 	if (err)
-		return cma_blame(id, KCMA_REASON_NO_GID, err);
+		return cma_blame(id, KCMA_REASON_DEVICE_REMOVED, err);
 
 	memcpy(&src.ib.sib_addr, &sgid, sizeof(sgid));
 	cma_id_set_addrs(id, &src, NULL);

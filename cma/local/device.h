@@ -9,8 +9,10 @@ struct cma_gate;
 struct cma_dev_port {
 	struct cma_dev *dev;
 	const struct cma_transport *transport;	/* NULL if it has no connection manager */
-	struct ib_mad_agent *sa_agent;
+	struct ib_mad_agent *mad_agent;		/* may be NULL */
 	struct cma_gate *gate;			/* may be NULL */
+	unsigned long qp1_checked;		/* see cma_qp1_is_broken() */
+	bool qp1_broken;
 	u32 num;
 	enum ib_gid_type default_gid_type;	/* these two are set through configfs */
 	u8 default_tos;

@@ -9,11 +9,13 @@
  */
 #include <kcma/ib_core.h>
 #include <net/ip6_route.h>
+#include <net/ip_fib.h>
 #include <net/route.h>
 
 #include "core/pending.h"
 #include "core/restrack.h"
 #include "local/attach.h"
+#include "local/diagnose.h"
 #include "local/nexthop.h"
 #include "local/port_space.h"
 #include "local/watch.h"
@@ -24,6 +26,8 @@ struct cma_nexthop {
 	struct rdma_dev_addr dev_addr;
 	bool local;
 	bool gateway;
+	bool table_full;
+	union cma_addr via;		/* the gateway, or else the destination */
 };
 
 static struct dst_entry *cma_nexthop_route4(struct cma_nexthop *hop, const union cma_addr *to)
@@ -42,6 +46,13 @@ static struct dst_entry *cma_nexthop_route4(struct cma_nexthop *hop, const union
 	hop->dev_addr.hoplimit = ip4_dst_hoplimit(&route->dst);
 	hop->local = route->rt_type == RTN_LOCAL;
 	hop->gateway = route->rt_uses_gateway;
+	if (route->rt_gw_family == AF_INET)
+		hop->via.in.sin_addr.s_addr = route->rt_gw4;
+	else if (route->rt_gw_family == AF_INET6)
+		hop->via.in6 = (struct sockaddr_in6) {
+			.sin6_family	= AF_INET6,
+			.sin6_addr	= route->rt_gw6,
+		};
 	return &route->dst;
 }
 
@@ -67,6 +78,8 @@ static struct dst_entry *cma_nexthop_route6(struct cma_nexthop *hop, const union
 	hop->dev_addr.hoplimit = ip6_dst_hoplimit(dst);
 	hop->local = dst_rt6_info(dst)->rt6i_flags & RTF_LOCAL;
 	hop->gateway = dst_rt6_info(dst)->rt6i_flags & RTF_GATEWAY;
+	if (hop->gateway)
+		hop->via.in6.sin6_addr = dst_rt6_info(dst)->rt6i_gateway;
 	return dst;
 }
 
@@ -91,6 +104,7 @@ static int cma_nexthop_neigh(struct cma_id *id, struct cma_nexthop *hop, struct 
 	neigh = dst_neigh_lookup(dst, to->sa.sa_family == AF_INET ? (void *)&to->in.sin_addr :
 								    (void *)&to->in6.sin6_addr);
 	/* The table is full, but may not stay so. */
+	hop->table_full = !neigh;
 	if (!neigh)
 		return cma_watch_next_hop(id, NULL) ?: -EINPROGRESS;
 
@@ -107,6 +121,56 @@ static int cma_nexthop_neigh(struct cma_id *id, struct cma_nexthop *hop, struct 
 	return err;
 }
 
+static int cma_nexthop_blame_route(struct cma_id *id, int err)
+{
+	int ifindex = cma_dev_addr(id)->bound_dev_if;
+	struct cma_facts facts = {};
+	enum kcma_reason reason = cma_diagnose_netdev(cma_id_net(id), ifindex, &facts);
+
+	if (!reason && cma_source_is_gone(id))
+		reason = KCMA_REASON_SOURCE_GONE;
+	reason = reason ?: cma_diagnose_down_subnet(id, &facts);
+	if (!reason)
+		reason = id->dev_port && ifindex ? KCMA_REASON_NO_ROUTE_FROM_SOURCE :
+						   KCMA_REASON_NO_ROUTE;
+	return cma_blame_with(id, reason, err, &facts);
+}
+
+/* If the interface that it is tied to has no route, IPv4 takes the destination to be on it. */
+static bool cma_nexthop_is_assumed(struct cma_id *id)
+{
+	struct flowi4 flow = {
+		.flowi4_oif	= cma_dev_addr(id)->bound_dev_if,
+		.saddr		= cma_src(id)->in.sin_addr.s_addr,
+		.daddr		= cma_dst(id)->in.sin_addr.s_addr,
+	};
+	struct fib_result result;
+	bool assumed;
+
+	if (!flow.flowi4_oif || cma_dst(id)->sa.sa_family != AF_INET)
+		return false;
+
+	rcu_read_lock();
+	assumed = fib_lookup(cma_id_net(id), &flow, &result, 0);
+	rcu_read_unlock();
+	return assumed;
+}
+
+static int cma_nexthop_blame(struct cma_id *id, const struct cma_nexthop *hop,
+			     enum kcma_reason otherwise, int err)
+{
+	struct cma_facts facts = { .next_hop = hop->via };
+	enum kcma_reason reason;
+
+	reason = cma_diagnose_netdev(cma_id_net(id), hop->dev_addr.bound_dev_if, &facts);
+	if (!reason && !facts.transport)
+		reason = cma_diagnose_down_subnet(id, &facts);
+	if (!reason && cma_nexthop_is_assumed(id))
+		reason = KCMA_REASON_NO_ROUTE_FROM_SOURCE;
+	cma_addr_set_port(&facts.next_hop, 0);
+	return cma_blame_with(id, reason ?: otherwise, err, &facts);
+}
+
 /*
  * Returns -EINPROGRESS while the neighbour is unknown, and -EREMOTE for a
  * destination behind an InfiniBand router.
@@ -121,10 +185,12 @@ static int cma_nexthop_lookup(struct cma_id *id, struct cma_nexthop *hop)
 	int err;
 
 	hop->src = *cma_src(id);
+	hop->via = *to;
+	hop->table_full = false;
 	*dev_addr = *cma_dev_addr(id);
 	dst = ipv4 ? cma_nexthop_route4(hop, to) : cma_nexthop_route6(hop, to);
 	if (IS_ERR(dst))
-		return cma_blame(id, KCMA_REASON_NO_ROUTE, PTR_ERR(dst));
+		return cma_nexthop_blame_route(id, PTR_ERR(dst));
 
 	/* A local route leaves through lo or a VRF device, neither of which does RDMA. */
 	rcu_read_lock();
@@ -184,15 +250,21 @@ static void cma_nexthop_report(struct cma_id *id, int err, struct cma_report *re
 static void cma_neigh_query_poll(struct cma_id *id, bool expired, struct cma_report *report)
 {
 	struct cma_nexthop hop;
+	bool was_full = cma_watch_lacks_neighbour(id);
 	int err = cma_nexthop_lookup(id, &hop);
 
-	if (!err)
+	if (!err) {
 		cma_nexthop_report(id, cma_nexthop_adopt(id, &hop), report);
-	else if (expired)
-		cma_nexthop_report(id, cma_blame(id, KCMA_REASON_NEIGHBOUR_TIMEOUT, -ETIMEDOUT),
-				   report);
-	else
+	} else if (expired) {
+		/* The lookup has blamed any error of its own. */
+		if (!id->blame)
+			cma_nexthop_blame(id, &hop, was_full || hop.table_full ?
+					  KCMA_REASON_NEIGHBOUR_TABLE_FULL :
+					  KCMA_REASON_NEIGHBOUR_TIMEOUT, err);
+		cma_nexthop_report(id, -ETIMEDOUT, report);
+	} else {
 		cma_clear_blame(id);
+	}
 }
 
 static void cma_neigh_query_release(struct cma_id *id)
@@ -210,6 +282,7 @@ static struct cma_query cma_neigh_query = {
 struct cma_router_query {
 	struct cma_query query;
 	struct cma_id *id;
+	struct cma_nexthop route;	/* as far as our own lookup came */
 	struct cma_nexthop hop;
 	int status;
 };
@@ -229,8 +302,7 @@ static void cma_router_query_poll(struct cma_id *id, bool expired, struct cma_re
 	int err = query->status;
 
 	if (err)
-		cma_blame(id, err == -ETIMEDOUT ? KCMA_REASON_NEIGHBOUR_TIMEOUT :
-						  KCMA_REASON_NO_ROUTE, err);
+		cma_nexthop_blame(id, &query->route, KCMA_REASON_GATEWAY_GID_UNKNOWN, err);
 	cma_nexthop_report(id, err ?: cma_nexthop_adopt(id, &query->hop), report);
 }
 
@@ -243,7 +315,8 @@ static void cma_router_query_release(struct cma_id *id)
 	kfree(query);
 }
 
-static int cma_router_query_start(struct cma_id *id, unsigned long timeout_ms)
+static int cma_router_query_start(struct cma_id *id, const struct cma_nexthop *route,
+				  unsigned long timeout_ms)
 {
 	struct cma_router_query *query = kzalloc(sizeof(*query), GFP_KERNEL);
 	int err;
@@ -254,12 +327,13 @@ static int cma_router_query_start(struct cma_id *id, unsigned long timeout_ms)
 	query->query.poll = cma_router_query_poll;
 	query->query.release = cma_router_query_release;
 	query->id = id;
+	query->route = *route;
 	query->hop.dev_addr = *cma_dev_addr(id);
 	err = rdma_resolve_ip(&cma_src(id)->sa, &cma_dst(id)->sa, &query->hop.dev_addr, timeout_ms,
 			      cma_router_query_done, false, query);
 	if (err) {
 		kfree(query);
-		return cma_blame(id, KCMA_REASON_NO_ROUTE, err);
+		return cma_nexthop_blame(id, route, KCMA_REASON_GATEWAY_GID_UNKNOWN, err);
 	}
 	id->query = &query->query;
 	return 0;
@@ -281,7 +355,7 @@ int cma_nexthop_resolve(struct cma_id *id, unsigned long timeout_ms)
 		cma_id_set_deadline(id, timeout_ms);
 		return 0;
 	case -EREMOTE:
-		return cma_router_query_start(id, timeout_ms);
+		return cma_router_query_start(id, &hop, timeout_ms);
 	}
 	return err;
 }

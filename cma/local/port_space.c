@@ -85,6 +85,7 @@ struct cma_port_test {
 	struct cma_id *id;
 	struct cma_port_claim claim;
 	const struct cma_id *ignore;
+	struct cma_facts *facts;	/* gets the holder that conflicts; may be NULL */
 	int (*conflict)(const struct cma_port_claim *a, const struct cma_port_claim *b);
 };
 
@@ -103,6 +104,8 @@ static int cma_port_test(const struct cma_port_test *test, struct hlist_head *ho
 		claim = cma_port_claim(holder);
 		err = test->conflict(&test->claim, &claim);
 		spin_unlock_irq(&holder->lock);
+		if (err && test->facts)
+			cma_facts_name_holder(test->facts, holder);
 		if (err)
 			return err;
 	}
@@ -166,6 +169,22 @@ static int cma_port_take(struct cma_port_space *space, const struct cma_port_tes
 	}
 	mutex_unlock(cma_port_lock(space, port));
 	return err;
+}
+
+static int cma_port_take_named(struct cma_port_space *space, struct cma_id *id,
+			       const struct cma_id *predecessor, u16 port)
+{
+	struct cma_facts facts = {};
+	struct cma_port_test test = {
+		.id		= id,
+		.claim		= cma_port_claim(id),
+		.ignore		= predecessor,
+		.facts		= &facts,
+		.conflict	= cma_port_conflict,
+	};
+	int err = cma_port_take(space, &test, port);
+
+	return err ? cma_blame_with(id, KCMA_REASON_PORT_HELD, err, &facts) : 0;
 }
 
 /* The first port from @low to @high, other than @avoid, that nobody seems to hold, or 0. */
@@ -291,12 +310,6 @@ static struct cma_port_space *cma_port_open_space(struct cma_port_space **slot)
 int cma_port_acquire(struct cma_id *id, const struct cma_id *predecessor)
 {
 	struct cma_port_space **slot = cma_port_find_space(id), *space;
-	struct cma_port_test test = {
-		.id		= id,
-		.claim		= cma_port_claim(id),
-		.ignore		= predecessor,
-		.conflict	= cma_port_conflict,
-	};
 	u16 port = cma_addr_port(cma_src(id));
 	int err;
 
@@ -310,21 +323,23 @@ int cma_port_acquire(struct cma_id *id, const struct cma_id *predecessor)
 	if (!space)
 		return -ENOMEM;
 
-	err = port ? cma_port_take(space, &test, port) : cma_port_take_ephemeral(space, id);
-	if (err)
-		cma_blame(id, port ? KCMA_REASON_PORT_HELD : KCMA_REASON_PORTS_EXHAUSTED, err);
-	return err;
+	if (port)
+		return cma_port_take_named(space, id, predecessor, port);
+	err = cma_port_take_ephemeral(space, id);
+	return err ? cma_blame(id, KCMA_REASON_PORTS_EXHAUSTED, err) : 0;
 }
 
 /* A listener cannot share its address, so it must do without reuseaddr. */
 int cma_port_make_exclusive(struct cma_id *id, const struct cma_id *predecessor)
 {
 	struct cma_port_space *space = id->port_space;
+	struct cma_facts facts = {};
 	struct hlist_head *holders;
 	struct cma_port_test test = {
 		.id		= id,
 		.claim		= cma_port_claim(id),
 		.ignore		= predecessor,
+		.facts		= &facts,
 		.conflict	= cma_port_conflict,
 	};
 	int err;
@@ -345,7 +360,7 @@ int cma_port_make_exclusive(struct cma_id *id, const struct cma_id *predecessor)
 		cma_port_insert(id, holders);
 	}
 	mutex_unlock(cma_port_lock(space, id->held_port));
-	return err ? cma_blame(id, KCMA_REASON_PORT_HELD, err) : 0;
+	return err ? cma_blame_with(id, KCMA_REASON_PORT_HELD, err, &facts) : 0;
 }
 
 void cma_port_release(struct cma_id *id)

@@ -21,6 +21,8 @@ struct cma_protocol {
 
 	int (*accept)(struct cma_id *id, const struct rdma_conn_param *param);
 	int (*reject)(struct cma_id *id, const void *data, u8 len, u8 reason);
+	/* Rejects a request for the kernel's @reason, which the client may be told. Optional. */
+	void (*refuse)(struct net *net, void *lower, enum kcma_reason reason);
 	int (*init_qp_attr)(struct cma_id *id, struct ib_qp_attr *attr, int *mask);
 
 	/* May drop the op_mutex while it waits. */
@@ -42,6 +44,7 @@ struct cma_protocol {
 /* Methods that are left NULL are not supported. */
 struct cma_transport {
 	const struct cma_protocol *protocol;
+	enum kcma_transport kind;
 	bool gids_are_ip_addresses;
 	bool uses_tcp_ports;
 

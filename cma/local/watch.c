@@ -222,6 +222,13 @@ int cma_watch_next_hop(struct cma_id *id, const struct neighbour *neigh)
 	return cma_watch(id, &key);
 }
 
+/* Whether the id waits for room in the neighbour table, and so has asked nobody. */
+bool cma_watch_lacks_neighbour(struct cma_id *id)
+{
+	lockdep_assert_held(&id->op_mutex);
+	return id->neigh_watcher.watch && !id->neigh_watcher.watch->key.ifindex;
+}
+
 /* Raises CMA_PENDING_NEIGHBOUR each time the destination moves to a MAC that is not the id's. */
 int cma_watch_peer(struct cma_id *id)
 {

@@ -6,6 +6,7 @@
 
 int cma_watch_netdev(struct cma_id *id);
 int cma_watch_next_hop(struct cma_id *id, const struct neighbour *neigh);
+bool cma_watch_lacks_neighbour(struct cma_id *id);
 int cma_watch_peer(struct cma_id *id);
 void cma_unwatch_next_hop(struct cma_id *id);
 void cma_unwatch(struct cma_watcher *watcher);

@@ -4,11 +4,12 @@
 
 #include "ibcm/gate.h"
 #include "ibcm/ibcm.h"
+#include "local/diagnose.h"
 #include "transport/ib.h"
 
 struct ib_sa_client cma_sa_client;
 
-/* What an error from ib_sa means. */
+/* What an error from ib_sa means. It gives -EINVAL for every status of the SA's. */
 enum kcma_reason cma_sa_reason(int error)
 {
 	switch (error) {
@@ -18,8 +19,20 @@ enum kcma_reason cma_sa_reason(int error)
 		return KCMA_REASON_SA_TIMEOUT;
 	case -ENETRESET:
 		return KCMA_REASON_MULTICAST_RESET;
+	case -EIO:
+		return KCMA_REASON_SEND_FAILED;
+	case -ENODATA:
+		return KCMA_REASON_NO_SUCH_SERVICE;
+	case -ENODEV:
+		return KCMA_REASON_DEVICE_REMOVED;
 	}
 	return KCMA_REASON_SA_ERROR;
+}
+
+/* The SA is not to blame if our own port could not have reached it or been given a path. */
+int cma_sa_blame(struct cma_id *id, int error)
+{
+	return cma_blame(id, cma_diagnose_own_end(id, cma_sa_reason(error)), error);
 }
 
 static const struct ib_gid_attr *cma_ib_find_gid(const struct cma_dev_port *port,
@@ -59,6 +72,7 @@ static void cma_ib_port_exit(struct cma_dev_port *port)
 
 const struct cma_transport cma_ib_transport = {
 	.protocol		= &cma_ibcm_protocol,
+	.kind			= KCMA_TRANSPORT_INFINIBAND,
 	.port_init		= cma_ib_port_init,
 	.port_exit		= cma_ib_port_exit,
 	.find_gid		= cma_ib_find_gid,

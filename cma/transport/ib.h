@@ -9,6 +9,7 @@
 extern struct ib_sa_client cma_sa_client;
 
 enum kcma_reason cma_sa_reason(int error);
+int cma_sa_blame(struct cma_id *id, int error);
 
 int cma_ib_resolve_route(struct cma_id *id, unsigned long timeout_ms);
 int cma_ib_path_init(void);

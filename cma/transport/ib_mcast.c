@@ -2,6 +2,7 @@
 /* InfiniBand multicast: the subnet administrator keeps the groups. */
 #include "common/qkey.h"
 #include "lib/mgid.h"
+#include "local/diagnose.h"
 #include "transport/ib.h"
 
 /* Runs again, with -ENETRESET, if the fabric later forgets the membership. */
@@ -29,7 +30,7 @@ int cma_ib_join(struct cma_id *id, struct cma_group *group)
 	ib_addr_get_mgid(dev_addr, &rec.mgid);
 	err = ib_sa_get_mcmember_rec(id->pub.device, id->pub.port_num, &rec.mgid, &rec);
 	if (err)
-		return cma_blame(id, KCMA_REASON_SA_UNAVAILABLE, err);
+		return cma_blame(id, cma_diagnose_no_broadcast(id), err);
 	err = id->qkey ? 0 : cma_qkey_set_default(id);
 	if (err)
 		return err;
@@ -47,7 +48,7 @@ int cma_ib_join(struct cma_id *id, struct cma_group *group)
 	group->sa_member = ib_sa_join_multicast(&cma_sa_client, id->pub.device, id->pub.port_num,
 						&rec, mask, GFP_KERNEL, cma_ib_join_done, group);
 	err = PTR_ERR_OR_ZERO(group->sa_member);
-	return err ? cma_blame(id, cma_sa_reason(err), err) : 0;
+	return err ? cma_sa_blame(id, err) : 0;
 }
 
 /* Waits for a running callback. */

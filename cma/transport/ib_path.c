@@ -308,7 +308,7 @@ static void cma_path_poll(struct cma_id *id, bool expired, struct cma_report *re
 			return;
 	}
 	if (err)
-		cma_blame(id, cma_sa_reason(err), err);
+		cma_sa_blame(id, err);
 	cma_report_outcome(id, report, err, CMA_IN_ROUTE_RESOLVED, CMA_IN_ROUTE_ERROR);
 }
 
@@ -338,7 +338,7 @@ int cma_ib_resolve_route(struct cma_id *id, unsigned long timeout_ms)
 	err = cma_path_ask_or_join(waiter);
 	if (err) {
 		cma_path_waiter_free(waiter);
-		return cma_blame(id, cma_sa_reason(err), err);
+		return cma_sa_blame(id, err);
 	}
 	id->query = &waiter->query;
 	return 0;

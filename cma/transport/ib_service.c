@@ -17,6 +17,7 @@ struct cma_service_query {
 	struct cma_query query;
 	refcount_t refs;		/* the id's and the MAD's */
 	int status;
+	u16 sa_status;
 	struct cma_services *services;
 
 	spinlock_t lock;		/* the two below */
@@ -72,6 +73,7 @@ static void cma_service_received(struct ib_mad_agent *agent, struct ib_mad_send_
 		struct cma_service_query *query = mad->context[0];
 		struct cma_services *services = cma_service_parse(wc);
 
+		query->sa_status = be16_to_cpu(wc->recv_buf.mad->mad_hdr.status);
 		query->status = PTR_ERR_OR_ZERO(services);
 		if (!query->status)
 			query->services = services;
@@ -134,8 +136,11 @@ static void cma_service_poll(struct cma_id *id, bool expired, struct cma_report 
 	if (err == -EINPROGRESS)
 		return;
 
-	if (err) {
-		cma_blame(id, cma_sa_reason(err), err);
+	if (query->sa_status) {
+		cma_blame_with(id, KCMA_REASON_SA_ERROR, err,
+			       &(struct cma_facts){ .sa_status = query->sa_status });
+	} else if (err) {
+		cma_sa_blame(id, err);
 	} else {
 		cma_service_adopt(id, query->services);
 		query->services = NULL;
@@ -177,7 +182,7 @@ static struct ib_ah *cma_service_sm_ah(struct cma_dev_port *port)
 		rdma_ah_set_subnet_prefix(&attr, cpu_to_be64(info.subnet_prefix));
 		rdma_ah_set_interface_id(&attr, cpu_to_be64(IB_SA_WELL_KNOWN_GUID));
 	}
-	return rdma_create_ah(port->sa_agent->qp->pd, &attr, RDMA_CREATE_AH_SLEEPABLE);
+	return rdma_create_ah(port->mad_agent->qp->pd, &attr, RDMA_CREATE_AH_SLEEPABLE);
 }
 
 static void cma_service_format(struct ib_sa_mad *mad, u32 hi_tid,
@@ -212,14 +217,14 @@ static struct ib_mad_send_buf *cma_service_mad_create(struct cma_dev_port *port,
 	struct ib_ah *ah;
 	u16 pkey_index;
 
-	if (!port->sa_agent ||
+	if (!port->mad_agent ||
 	    ib_find_cached_pkey(port->dev->ib, port->num, IB_DEFAULT_PKEY_FULL, &pkey_index))
 		return ERR_PTR(-EAGAIN);
 	ah = cma_service_sm_ah(port);
 	if (IS_ERR(ah))
 		return ERR_CAST(ah);
 
-	mad = ib_create_send_mad(port->sa_agent, 1, pkey_index, 0, IB_MGMT_SA_HDR, IB_MGMT_SA_DATA,
+	mad = ib_create_send_mad(port->mad_agent, 1, pkey_index, 0, IB_MGMT_SA_HDR, IB_MGMT_SA_DATA,
 				 GFP_KERNEL, IB_MGMT_BASE_VERSION);
 	if (IS_ERR(mad)) {
 		rdma_destroy_ah(ah, RDMA_DESTROY_AH_SLEEPABLE);
@@ -228,7 +233,7 @@ static struct ib_mad_send_buf *cma_service_mad_create(struct cma_dev_port *port,
 	mad->ah = ah;
 	mad->timeout_ms = CMA_SERVICE_TIMEOUT_MS;
 	mad->retries = CMA_SERVICE_RETRIES;
-	cma_service_format(mad->mad, port->sa_agent->hi_tid, service);
+	cma_service_format(mad->mad, port->mad_agent->hi_tid, service);
 	return mad;
 }
 
@@ -239,7 +244,7 @@ int cma_ib_resolve_service(struct cma_id *id, const struct kcma_ib_service *serv
 	int err = -ENOMEM;
 
 	if (IS_ERR(mad))
-		return cma_blame(id, cma_sa_reason(PTR_ERR(mad)), PTR_ERR(mad));
+		return cma_sa_blame(id, PTR_ERR(mad));
 
 	query = kzalloc(sizeof(*query), GFP_KERNEL);
 	if (query) {
@@ -256,7 +261,7 @@ int cma_ib_resolve_service(struct cma_id *id, const struct kcma_ib_service *serv
 	if (err) {
 		kfree(query);
 		cma_service_mad_free(mad);
-		return cma_blame(id, KCMA_REASON_SA_ERROR, err);
+		return cma_blame(id, KCMA_REASON_SEND_FAILED, err);
 	}
 	id->query = &query->query;
 	return 0;
@@ -270,12 +275,12 @@ void cma_ib_service_port_init(struct cma_dev_port *port)
 	agent = ib_register_mad_agent(port->dev->ib, port->num, IB_QPT_GSI, NULL,
 				      IB_MGMT_RMPP_VERSION, cma_service_completed,
 				      cma_service_received, NULL, 0);
-	port->sa_agent = IS_ERR(agent) ? NULL : agent;
+	port->mad_agent = IS_ERR(agent) ? NULL : agent;
 }
 
 /* Waits until every MAD has completed. */
 void cma_ib_service_port_exit(struct cma_dev_port *port)
 {
-	if (port->sa_agent)
-		ib_unregister_mad_agent(port->sa_agent);
+	if (port->mad_agent)
+		ib_unregister_mad_agent(port->mad_agent);
 }

@@ -14,6 +14,7 @@
 #include "common/request.h"
 #include "core/pending.h"
 #include "local/attach.h"
+#include "local/diagnose.h"
 #include "local/port_space.h"
 #include "transport/transports.h"
 
@@ -75,17 +76,40 @@ static void cma_iwarp_describe(const struct iw_cm_event *from, struct rdma_cm_ev
 	}
 }
 
+/* What a provider's error means, whether it comes from the call or later. */
+static enum kcma_reason cma_iwarp_reason(struct cma_id *id, int err)
+{
+	switch (err) {
+	case -EADDRINUSE:
+		return KCMA_REASON_TCP_PORT_HELD;
+	case -ECONNREFUSED:
+		return KCMA_REASON_NO_LISTENER;
+	case -EINTR:
+	case -ERESTARTSYS:
+		return KCMA_REASON_INTERRUPTED;
+	case -ETIMEDOUT:
+		return cma_diagnose_own_end(id, KCMA_REASON_PEER_SILENT);
+	case -ENETUNREACH:
+		return cma_diagnose_own_end(id, KCMA_REASON_NO_ROUTE);
+	case -EHOSTUNREACH:
+		return cma_diagnose_own_end(id, KCMA_REASON_HOST_UNREACHABLE);
+	}
+	return cma_diagnose_own_end(id, KCMA_REASON_PROVIDER_ERROR);
+}
+
 static void cma_iwarp_got_reply(struct cma_id *id, const struct iw_cm_event *event,
 				struct cma_report *report)
 {
 	union cma_addr src, dst;
+	enum kcma_reason reason;
 
 	if (!cma_id_allows(id, CMA_IN_REPLY))
 		return;
 
-	cma_id_set_addrs(id,
-			 cma_addr_import(&src, (struct sockaddr *)&event->local_addr) ? NULL : &src,
-			 cma_addr_import(&dst, (struct sockaddr *)&event->remote_addr) ? NULL : &dst);
+	/* After a reset siw no longer knows the addresses. */
+	if (!cma_addr_import(&src, (struct sockaddr *)&event->local_addr) &&
+	    !cma_addr_import(&dst, (struct sockaddr *)&event->remote_addr) && cma_addr_port(&dst))
+		cma_id_set_addrs(id, &src, &dst);
 	switch (event->status) {
 	case 0:
 		report->input = CMA_IN_ESTABLISHED;
@@ -96,10 +120,14 @@ static void cma_iwarp_got_reply(struct cma_id *id, const struct iw_cm_event *eve
 				   event->status);
 		break;
 	case -ETIMEDOUT:
-		cma_report_set(report, CMA_IN_UNREACHABLE, KCMA_REASON_PEER_SILENT, -ETIMEDOUT);
+		/* siw has connected its socket inside the call, so the peer's kernel is there. */
+		reason = id->pub.device->ops.driver_id == RDMA_DRIVER_SIW ?
+			 KCMA_REASON_PEER_NOT_ACCEPTING : KCMA_REASON_PEER_SILENT;
+		cma_report_set(report, CMA_IN_UNREACHABLE, cma_diagnose_own_end(id, reason),
+			       -ETIMEDOUT);
 		break;
 	default:
-		cma_report_set(report, CMA_IN_CONNECT_ERROR, KCMA_REASON_PROVIDER_ERROR,
+		cma_report_set(report, CMA_IN_CONNECT_ERROR, cma_iwarp_reason(id, event->status),
 				   event->status);
 	}
 }
@@ -124,7 +152,6 @@ static void cma_iwarp_got_event(struct cma_id *id, const struct iw_cm_event *eve
 struct cma_iwarp_request {
 	struct cma_request request;
 	const struct iw_cm_event *event;
-	struct cma_dev *dev;
 };
 
 static int cma_iwarp_adopt(struct cma_request *request, struct cma_id *child,
@@ -133,7 +160,7 @@ static int cma_iwarp_adopt(struct cma_request *request, struct cma_id *child,
 	struct cma_iwarp_request *r = container_of(request, struct cma_iwarp_request, request);
 	struct iw_cm_id *lower = request->lower;
 	int err = cma_describe_source(child, cma_src(child)) ?:
-		  cma_attach_for_source(child, cma_src(child), r->dev, 0);
+		  cma_attach_for_source(child, cma_src(child), request->port->dev, 0);
 
 	if (err)
 		return err;
@@ -149,7 +176,7 @@ static int cma_iwarp_got_request(struct iw_cm_id *lower, const struct iw_cm_even
 	struct cma_iwarp_request r = {
 		.request = {
 			.net		= cma_id_net(endpoint),
-			.device		= lower->device,
+			.port		= endpoint->dev_port,
 			.endpoint	= endpoint,
 			.lower		= lower,
 			.ps		= RDMA_PS_TCP,
@@ -158,7 +185,6 @@ static int cma_iwarp_got_request(struct iw_cm_id *lower, const struct iw_cm_even
 			.adopt		= cma_iwarp_adopt,
 		},
 		.event	= event,
-		.dev	= endpoint->dev_port->dev,
 	};
 
 	if (cma_addr_import(&r.request.local, (struct sockaddr *)&event->local_addr) ||
@@ -213,19 +239,7 @@ static int cma_iwarp_undo(struct cma_id *id, struct cma_id *owner, int err)
 
 	cma_id_set_lower(id, NULL);
 	iw_destroy_cm_id(lower);
-
-	switch (err) {
-	case -EADDRINUSE:
-		return cma_blame(owner, KCMA_REASON_TCP_PORT_HELD, err);
-	case -ECONNREFUSED:
-		return cma_blame(owner, KCMA_REASON_NO_LISTENER, err);
-	case -ETIMEDOUT:
-		return cma_blame(owner, KCMA_REASON_PEER_SILENT, err);
-	case -ENETUNREACH:
-	case -EHOSTUNREACH:
-		return cma_blame(owner, KCMA_REASON_NO_ROUTE, err);
-	}
-	return err;
+	return cma_blame(owner, cma_iwarp_reason(owner, err), err);
 }
 
 static int cma_iwarp_listen(struct cma_id *endpoint, struct cma_id *owner)
@@ -277,12 +291,15 @@ static int cma_iwarp_connect(struct cma_id *id, const struct rdma_conn_param *pa
 static int cma_iwarp_accept(struct cma_id *id, const struct rdma_conn_param *param)
 {
 	struct iw_cm_conn_param iw = cma_iwarp_param(id, param);
+	int err;
 
 	if (id->state != CMA_ST_REQUEST_RECEIVED)
 		return -EINVAL;
 	if (!param)
 		return cma_blame(id, KCMA_REASON_BAD_ARGUMENT, -EINVAL);
-	return cma_qp_to_rtr(id, param) ?: iw_cm_accept(id->lower, &iw);
+	err = cma_qp_to_rtr(id, param) ?: iw_cm_accept(id->lower, &iw);
+	/* iw_cm has no event for a client that leaves before it is answered. */
+	return err == -ECONNRESET ? cma_blame(id, KCMA_REASON_PEER_GAVE_UP, err) : err;
 }
 
 static int cma_iwarp_reject(struct cma_id *id, const void *data, u8 len, u8 reason)
@@ -339,6 +356,7 @@ static const struct cma_protocol cma_iwarp_protocol = {
 
 const struct cma_transport cma_iwarp_transport = {
 	.protocol		= &cma_iwarp_protocol,
+	.kind			= KCMA_TRANSPORT_IWARP,
 	.uses_tcp_ports		= true,
 	.find_gid		= cma_iwarp_find_gid,
 	.resolve_route		= cma_iwarp_resolve_route,

@@ -84,7 +84,7 @@ static int cma_roce_complete_path(struct cma_id *id, struct sa_path_rec *path)
 	has_netdev = cma_roce_netdev(id);
 	rcu_read_unlock();
 	if (!has_netdev)
-		return cma_blame(id, KCMA_REASON_NO_NETDEV, -ENODEV);
+		return cma_roce_blame_netdev(id);
 
 	cma_roce_address_path(id, path);
 	return 0;
@@ -117,7 +117,7 @@ static int cma_roce_resolve_route(struct cma_id *id, unsigned long timeout_ms)
 	}
 	rcu_read_unlock();
 	if (!netdev)
-		return cma_blame(id, KCMA_REASON_NO_NETDEV, -ENODEV);
+		return cma_roce_blame_netdev(id);
 	if (!path.mtu)
 		return cma_blame(id, KCMA_REASON_MTU_TOO_SMALL, -EINVAL);
 
@@ -135,11 +135,34 @@ static int cma_roce_resolve_route(struct cma_id *id, unsigned long timeout_ms)
 	return err;
 }
 
+static void cma_roce_never_sends(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
+{
+}
+
+/* The agent only leads to QP1, whose state can explain a silence. */
+static void cma_roce_port_init(struct cma_dev_port *port)
+{
+	struct ib_mad_agent *agent = ib_register_mad_agent(port->dev->ib, port->num, IB_QPT_GSI,
+							   NULL, 0, cma_roce_never_sends, NULL,
+							   NULL, 0);
+
+	port->mad_agent = IS_ERR(agent) ? NULL : agent;
+	cma_gate_port_init(port);
+}
+
+static void cma_roce_port_exit(struct cma_dev_port *port)
+{
+	cma_gate_port_exit(port);
+	if (port->mad_agent)
+		ib_unregister_mad_agent(port->mad_agent);
+}
+
 const struct cma_transport cma_roce_transport = {
 	.protocol		= &cma_ibcm_protocol,
+	.kind			= KCMA_TRANSPORT_ROCE,
 	.gids_are_ip_addresses	= true,
-	.port_init		= cma_gate_port_init,
-	.port_exit		= cma_gate_port_exit,
+	.port_init		= cma_roce_port_init,
+	.port_exit		= cma_roce_port_exit,
 	.find_gid		= cma_roce_find_gid,
 	.request_netdev		= cma_roce_request_netdev,
 	.resolve_route		= cma_roce_resolve_route,

@@ -35,7 +35,7 @@ static int cma_roce_join_v2(struct cma_id *id, struct cma_group *group)
 	if (group->join_state == BIT(SENDONLY_FULLMEMBER_JOIN))
 		return 0;
 	if (cma_roce_igmp(group, ifindex, true))
-		return cma_blame(id, KCMA_REASON_NO_NETDEV, -ENODEV);
+		return cma_roce_blame_netdev(id);
 	group->igmp_ifindex = ifindex;
 	return 0;
 }
@@ -59,7 +59,7 @@ int cma_roce_join(struct cma_id *id, struct cma_group *group)
 		rec.mtu = iboe_get_mtu(READ_ONCE(netdev->mtu));
 	rcu_read_unlock();
 	if (!netdev)
-		return cma_blame(id, KCMA_REASON_NO_NETDEV, -ENODEV);
+		return cma_roce_blame_netdev(id);
 	if (!rec.mtu)
 		return cma_blame(id, KCMA_REASON_MTU_TOO_SMALL, -EINVAL);
 

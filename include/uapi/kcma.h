@@ -8,7 +8,7 @@
 
 #include <linux/types.h>
 
-/* Why something failed. Documentation/troubleshooting.md explains each. */
+/* Why something failed. Documentation/reasons.md explains each. */
 #define KCMA_REASONS(X)						\
 	X(NONE,			 none)				\
 	X(BAD_COMMAND,		 bad_command)			\
@@ -55,7 +55,34 @@
 	X(ADDRESS_CHANGED,	 address_changed)		\
 	X(DEVICE_REMOVED,	 device_removed)		\
 	X(MULTICAST_RESET,	 multicast_reset)		\
-	X(REQUEST_NOT_SENT,	 request_not_sent)
+	X(REQUEST_NOT_SENT,	 request_not_sent)		\
+	X(BAD_HANDLE,		 bad_handle)			\
+	X(BAD_POINTER,		 bad_pointer)			\
+	X(WRONG_CREDENTIALS,	 wrong_credentials)		\
+	X(ADDRESS_TENTATIVE,	 address_tentative)		\
+	X(ADDRESS_MAPPED,	 address_mapped)		\
+	X(SOURCE_GONE,		 source_gone)			\
+	X(LINK_DOWN,		 link_down)			\
+	X(PORT_DOWN,		 port_down)			\
+	X(NO_SUBNET_MANAGER,	 no_subnet_manager)		\
+	X(NO_PKEY,		 no_pkey)			\
+	X(NO_BROADCAST_GROUP,	 no_broadcast_group)		\
+	X(DEVICE_HIDDEN,	 device_hidden)			\
+	X(GID_TABLE_FULL,	 gid_table_full)		\
+	X(NO_PORT_ON_SUBNET,	 no_port_on_subnet)		\
+	X(NO_ROUTE_FROM_SOURCE,	 no_route_from_source)		\
+	X(NEIGHBOUR_TABLE_FULL,	 neighbour_table_full)		\
+	X(GATEWAY_GID_UNKNOWN,	 gateway_gid_unknown)		\
+	X(HOST_UNREACHABLE,	 host_unreachable)		\
+	X(NO_SUCH_SERVICE,	 no_such_service)		\
+	X(SEND_FAILED,		 send_failed)			\
+	X(PORT_CONGESTED,	 port_congested)		\
+	X(INTERRUPTED,		 interrupted)			\
+	X(PEER_NOT_CONFIRMING,	 peer_not_confirming)		\
+	X(REPLY_NOT_RECEIVED,	 reply_not_received)		\
+	X(NO_IPOIB_INTERFACE,	 no_ipoib_interface)		\
+	X(WRONG_PORT,		 wrong_port)			\
+	X(MTU_MISMATCH,		 mtu_mismatch)
 
 /* What the id was doing when it failed. */
 #define KCMA_STEPS(X)						\

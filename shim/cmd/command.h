@@ -77,8 +77,10 @@ void print_facts_of(json_object *record, const char *const *keys);
 void print_failure_facts(json_object *failure);
 void print_record(json_object *record, bool with_advice);
 
-/* explain.c */
+/* advice.c */
 void add_explanation(json_object *failure);
+
+/* explain.c */
 void print_explanation(json_object *failure, bool with_advice);
 void add_failure(json_object *record, int fd, uint32_t id, int error);
 

@@ -1,23 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Puts a failure into words. A failure is a record with "error" and, usually, "reason". */
+/* Fetches and prints a failure's explanation. A failure is a record with "error" and, usually, "reason". */
 #include "command.h"
-
-static uint32_t reason_named(const char *name)
-{
-	uint32_t reason = 0;
-
-	while (reason < KCMA_REASON_COUNT && strcmp(kcma_reason_name(reason), name))
-		reason++;
-	return reason;
-}
-
-void add_explanation(json_object *failure)
-{
-	uint32_t reason = reason_named(text_of(failure, "reason", ""));
-
-	add_text(failure, "text", kcma_reason_text(reason));
-	add_text(failure, "advice", kcma_reason_advice(reason));
-}
 
 /* Adds @error, and the kernel's reason for it if it has one. */
 void add_failure(json_object *record, int fd, uint32_t id, int error)
@@ -53,6 +36,8 @@ void print_explanation(json_object *failure, bool with_advice)
 	else if (error)
 		printf("(error %d)", -error);
 	putchar('\n');
+	if (text_of(failure, "peer_text", NULL))
+		printf("    The peer says: %s\n", text_of(failure, "peer_text", NULL));
 	if (advice && with_advice)
 		printf("    Next: %s\n", advice);
 }

@@ -34,6 +34,17 @@ facilities() {
 		echo +memory >/sys/fs/cgroup/cgroup.subtree_control && insmod "$KMOD/provoke.ko"
 }
 
+# Devices can be made exclusive only while there is no other namespace.
+hidden_device() {
+	rdma system set netns exclusive && ip -batch - <<-EOF &&
+		netns add pod
+		link add link d0 name mv0 netns pod type macvlan
+	EOF
+		printf '%s\n' 'address add 192.0.2.2/24 dev mv0' 'link set mv0 up' | ip -n pod -batch -
+}
+
+shared_devices() { ip netns delete pod && await 30 rdma system set netns shared; }
+
 # nvme_fails ADDRESS STEP REASON
 nvme_fails() {
 	not within 60 nvme connect -t rdma -a "$1" -s 4420 -n nqn.2024-01.org.example:disk \
@@ -42,17 +53,22 @@ nvme_fails() {
 		grep "\[nvme_rdma\] $2 .*to $1:4420.* $3: .*Next: "
 }
 
-# The counters of "kcma stats" are those of /proc, and every reason has been counted.
+# The counters of "kcma stats" are those of /proc, and every reason met here has been counted.
 stats_are_complete() {
 	kcma --json stats | jq -r '.reason | to_entries[] | "reason.\(.key) \(.value)"' |
 		diff - <(grep '^reason\.' /proc/net/rdma_cm/stats) &&
-		not grep '^reason\.[a-z_]* 0$' /proc/net/rdma_cm/stats
+		equal "$(grep '^reason\.[a-z_]* 0$' /proc/net/rdma_cm/stats)" 'reason.device_hidden 0'
 }
 
 # Some cases run the command as nobody, who may be unable to reach the tree.
 cp "$BIN/kcma" /usr/sbin && PATH=/usr/sbin:$PATH
 
 require network network
+if selected reason_device_hidden; then
+	require "a namespace without devices" hidden_device
+	nsenter --net=/run/netns/pod "$BIN/explain" reason_device_hidden
+	require "shared devices" shared_devices
+fi
 require fabric vhca_fabric
 require "InfiniBand addresses" infiniband_addresses
 require facilities facilities

@@ -4,6 +4,7 @@
  *
  *	hold	an address: binds an id there, which ignores DEVICE_REMOVAL; "-" destroys it
  *	bad_qp	anything: asks for an impossible QP on that id, and fails with the error
+ *	disconnect  anything: disconnects that id, and fails with the error
  */
 #include <linux/inet.h>
 #include <linux/module.h>
@@ -68,6 +69,12 @@ static int set_bad_qp(const char *text, const struct kernel_param *param)
 	return err;
 }
 
+static int set_disconnect(const char *text, const struct kernel_param *param)
+{
+	return held ? rdma_disconnect(held) : -ENOENT;
+}
+
+module_param_call(disconnect, set_disconnect, NULL, NULL, 0200);
 module_param_call(hold, set_hold, NULL, NULL, 0200);
 module_param_call(bad_qp, set_bad_qp, NULL, NULL, 0200);
 

@@ -53,6 +53,32 @@ TEST(the_kernels_refusal_and_the_applications_reject)
 	EXPECT_NOT_IN(text, "address_mismatch:");
 }
 
+TEST(the_client_learns_why_the_servers_kernel_refused)
+{
+	struct end listener = listening(channel(), RDMA_PS_TCP, ADDR(local4(), 7014), 0);
+	struct ucma_abi_event_resp event = EXPECT_EVENT(call(&listener, SECOND4).fd, REJECTED, 28);
+
+	EXPECT(!memcmp(event.param.conn.private_data, (char[148]){}, 148));
+	EXPECT_WHY("peer_rejected", ":7014", "peer_reason=address_mismatch",
+		   "The peer says: The port has a listener, but not for this address");
+
+	set_for_this_case(CM_SYSCTL "send_reject_reason", "0");
+	listener = listening(channel(), RDMA_PS_TCP, ADDR(local4(), 7015), 0);
+	EXPECT_EVENT(call(&listener, SECOND4).fd, REJECTED, 28);
+	EXPECT_NOT_IN(run_kcma(0, "why :7015 reason=peer_rejected"), "peer_reason");
+}
+
+/* As nfsd does when it stops. */
+TEST(a_kernel_consumer_that_disconnects_before_it_destroys_has_not_failed)
+{
+	long long before = counter("reason.wrong_state");
+
+	write_file(PROVOKE "hold", local4());
+	EXPECT_ERR(try_write_file(PROVOKE "disconnect", "1"), EINVAL);
+	write_file(PROVOKE "hold", "-");
+	EXPECT_EQ(counter("reason.wrong_state"), before);
+}
+
 TEST(a_bound_wildcard_id_that_blocks_a_port)
 {
 	char *line;

@@ -13,6 +13,8 @@
 #define IWARP4 "10.0.1.1"		/* on siw0 */
 #define PLAIN4 "10.0.2.1"		/* on a netdev with no RDMA device */
 #define SPARE4 "10.0.3.1"		/* on bond0, for cases that add a device */
+#define WIRE4 "10.0.5.1"		/* on w0: see add_wire() */
+#define WIRE_PEER4 "10.0.5.99"		/* has a neighbour entry there, never answers */
 #define UNROUTED4 "10.9.9.9"
 #define NEAR4 "198.51.100.1"		/* InfiniBand: see Documentation/infiniband.md */
 #define NEAR_GID "fe80::200:0:0:11"
@@ -33,11 +35,14 @@ struct failure {
 	enum kcma_step step;
 	int error;
 	struct end end;		/* whose last failure it is, if the id is still there */
+	const char *says[5];	/* facts and words that "kcma why" must print */
 };
 
 /* reasons.c makes a case of each. One that nobody defines fails. */
 #define PROVOKER(name) struct failure provoke_##name(void)
-#define FAILURE(at, code, ...) ((struct failure){ KCMA_STEP_##at, code, __VA_ARGS__ })
+#define FAILURE(at, code, ...) \
+	((struct failure){ .step = KCMA_STEP_##at, .error = code, .end = __VA_ARGS__ })
+#define SAYS(...) .says = { __VA_ARGS__ }
 
 /* helpers.c */
 
@@ -60,5 +65,21 @@ void enter_namespace(const char *name);
 void add_spare_device(void);
 void remove_spare_device(void);
 void enter_cgroup(const char *memory_max);
+/* Runs these lines of "ip -batch" now, and @undo when the case ends. */
+void ip_for_this_case(const char *lines, const char *undo);
+/* A netdev w0 with a soft-RoCE device "wire", which the case may break. */
+void add_wire(void);
+struct end unresolved(const char *src, const char *dst, int error);
+struct end connect_in_vain(struct end end, uint32_t timeout_ms);
+void expect_why(const char *reason, const char *const *says);
+/* Waits for a record of @reason, and finds each text in what "kcma why" prints of it. */
+#define EXPECT_WHY(reason, ...) expect_why(reason, (const char *const[]){ __VA_ARGS__, NULL })
+
+/* provoke_ib.c */
+
+void fabric(const char *command);
+struct end far_listener(enum rdma_port_space ps);
+struct end near_client(enum rdma_port_space ps);
+struct end routed_near_client(enum rdma_port_space ps);
 
 #endif

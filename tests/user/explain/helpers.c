@@ -109,3 +109,67 @@ void enter_cgroup(const char *memory_max)
 	write_file(CGROUP "memory.max", memory_max);
 	write_file(CGROUP "cgroup.procs", "0");
 }
+
+static void run_undo(int status, void *command)
+{
+	shell("%s", (char *)command);
+}
+
+void ip_for_this_case(const char *lines, const char *undo)
+{
+	if (undo)
+		on_exit(run_undo, format("echo '%s' | ip -force -batch -", undo));
+	EXPECT_EQ(shell("echo '%s' | ip -batch -", lines), 0);
+}
+
+void add_wire(void)
+{
+	struct end probe = created(channel(), RDMA_PS_TCP);
+
+	/* A case that ran out of time has not tidied up. */
+	if (!access("/sys/class/net/w0", F_OK))
+		shell("rdma link delete wire; ip link delete w0");
+	ip_for_this_case("link add w0 up arp on type dummy\n"
+			 "address add " WIRE4 "/24 dev w0\n"
+			 "neighbour add " WIRE_PEER4 " lladdr 02:00:00:00:05:99 dev w0",
+			 "link delete w0");
+	on_exit(run_undo, "rdma link delete wire");
+	EXPECT_EQ(shell("rdma link add wire type rxe netdev w0"), 0);
+	AWAIT(!kcma_bind(probe.fd, probe.id, ADDR(WIRE4, 0)));
+	close(probe.fd);
+}
+
+/* @error is the call's, or ETIMEDOUT for an event's. @src may be NULL. */
+struct end unresolved(const char *src, const char *dst, int error)
+{
+	struct end end = src ? bound(channel(), RDMA_PS_TCP, ADDR(src, 0)) :
+			       created(channel(), RDMA_PS_TCP);
+
+	EXPECT_ERR(kcma_resolve_addr(end.fd, end.id, NULL, ADDR(dst, 7000), 50),
+		   error == ETIMEDOUT ? 0 : error);
+	if (error == ETIMEDOUT)
+		EXPECT_EVENT(end.fd, ADDR_ERROR, -ETIMEDOUT);
+	return end;
+}
+
+struct end connect_in_vain(struct end end, uint32_t timeout_ms)
+{
+	struct ucma_abi_conn_param param = conn_param(&end);
+
+	OK(kcma_set_connect_timeout(end.fd, end.id, timeout_ms));
+	OK(kcma_connect(end.fd, end.id, &param, NULL));
+	EXPECT_EVENT(end.fd, UNREACHABLE, -ETIMEDOUT);
+	return end;
+}
+
+void expect_why(const char *reason, const char *const *says)
+{
+	char *mine = format(" reason=%s ", reason), *text;
+
+	AWAIT(*line_with(read_file(PROC "failures"), mine));
+	text = output_of(format("exec kcma why --count 1 reason=%s", reason));
+	EXPECT_IN(text, format("\n    %s: ", reason));
+	EXPECT_IN(text, "\n    Next: ");
+	for (; *says; says++)
+		EXPECT_IN(text, *says);
+}

@@ -4,15 +4,14 @@
 
 enum { REJ_INVALID_GID = 12, REJ_CONSUMER = 28 };
 
-#define NEAR_DOWN4 "10.0.4.1"		/* on an IPoIB interface that is down */
 #define REQ_PRIVATE_DATA 164		/* its offset in the MAD */
 
-static void fabric(const char *command)
+void fabric(const char *command)
 {
 	write_file(VHCA "control", command);
 }
 
-static struct end far_listener(enum rdma_port_space ps)
+struct end far_listener(enum rdma_port_space ps)
 {
 	union address addr = ib_address(FAR_GID, ps, 7000);
 
@@ -20,7 +19,7 @@ static struct end far_listener(enum rdma_port_space ps)
 }
 
 /* From the near port, by GID, to far_listener(). */
-static struct end near_client(enum rdma_port_space ps)
+struct end near_client(enum rdma_port_space ps)
 {
 	union address src = ib_address(NEAR_GID, ps, 7001), dst = ib_address(FAR_GID, ps, 7000);
 	struct end end = bound(channel(), ps, &src.sa);
@@ -30,7 +29,7 @@ static struct end near_client(enum rdma_port_space ps)
 	return end;
 }
 
-static struct end routed_near_client(enum rdma_port_space ps)
+struct end routed_near_client(enum rdma_port_space ps)
 {
 	struct end end = near_client(ps);
 
@@ -47,17 +46,9 @@ static struct failure failed_route(const char *fault, uint32_t timeout_ms, int e
 	OK(kcma_resolve_route(end.fd, end.id, timeout_ms));
 	EXPECT_EVENT(end.fd, ROUTE_ERROR, error);
 	fabric("reset");
-	return FAILURE(RESOLVE_ROUTE, error, end);
-}
-
-PROVOKER(sa_unavailable)
-{
-	struct end end = bound(channel(), RDMA_PS_IPOIB, ADDR(NEAR_DOWN4, 0));
-	struct ib_uverbs_qp_attr attr;
-
-	/* The Q_Key comes from the broadcast group, which that port has not joined. */
-	EXPECT_ERR(kcma_init_qp_attr(end.fd, end.id, IBV_QPS_INIT, &attr), EADDRNOTAVAIL);
-	return FAILURE(QP, -EADDRNOTAVAIL, end);
+	return FAILURE(RESOLVE_ROUTE, error, end,
+		       SAYS("on vhca0 port=1 transport=infiniband", "peer_gid=" FAR_GID, "pkey=0xffff",
+			    "saquery -C vhca0 -P 1 "));
 }
 
 PROVOKER(sa_timeout)
@@ -159,5 +150,5 @@ PROVOKER(multicast_reset)
 	EXPECT_EVENT(end.fd, MULTICAST_JOIN, 0);
 	fabric("reregister 11");
 	EXPECT_EVENT(end.fd, MULTICAST_ERROR, -ENETRESET);
-	return FAILURE(JOIN, -ENETRESET, end);
+	return FAILURE(JOIN, -ENETRESET, end, SAYS("group=233.252.0.1", "Leave 233.252.0.1 and"));
 }

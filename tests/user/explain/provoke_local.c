@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Provokes the reasons that need no peer. */
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include "explain.h"
 
 static struct failure failed_bind(enum rdma_port_space ps, const struct sockaddr *addr, int error)
@@ -15,6 +16,53 @@ PROVOKER(bad_command)
 {
 	EXPECT_ERR(SYS(write(channel(), "short", 5)), EINVAL);
 	return FAILURE(COMMAND, -EINVAL, {});
+}
+
+PROVOKER(bad_handle)
+{
+	EXPECT_ERR(kcma_disconnect(channel(), INT32_MAX), ENOENT);
+	return FAILURE(COMMAND, -ENOENT, {});
+}
+
+PROVOKER(bad_pointer)
+{
+	void *gone = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	EXPECT_ERR(SYS(write(channel(), gone, 32)), EFAULT);
+	return FAILURE(COMMAND, -EFAULT, {});
+}
+
+/* A server that binds and then makes itself a daemon. */
+PROVOKER(wrong_credentials)
+{
+	struct end end = bound(channel(), RDMA_PS_TCP, ADDR(local4(), 0));
+	int status;
+
+	if (!fork())
+		_exit(kcma_listen(end.fd, end.id, 0) != -EACCES);
+	OK(SYS(wait(&status)));
+	EXPECT_EQ(status, 0);
+	return FAILURE(COMMAND, -EACCES, {}, SAYS("after fork()"));
+}
+
+PROVOKER(address_mapped)
+{
+	return failed_bind(RDMA_PS_TCP, ADDR("::ffff:192.0.2.1", 0), EADDRNOTAVAIL);
+}
+
+PROVOKER(address_tentative)
+{
+	set_for_this_case("/proc/sys/net/ipv6/conf/d0/accept_dad", "1");
+	set_for_this_case("/proc/sys/net/ipv6/conf/d0/dad_transmits", "1000");
+	ip_for_this_case("address add 2001:db8::77/64 dev d0", "address del 2001:db8::77/64 dev d0");
+	return failed_bind(RDMA_PS_TCP, ADDR("2001:db8::77", 0), EADDRNOTAVAIL);
+}
+
+/* The suite runs this in a namespace that has a macvlan on d0, and no right to rxe0. */
+PROVOKER(device_hidden)
+{
+	return FAILURE(BIND, -ENODEV, failed_bind(RDMA_PS_TCP, ADDR(SECOND4, 0), ENODEV).end,
+		       SAYS("netdev=mv0", "'rdma dev set rxe0 netns NAME'"));
 }
 
 PROVOKER(bad_argument)
@@ -85,7 +133,10 @@ PROVOKER(address_not_local)
 
 PROVOKER(no_rdma_device)
 {
-	return failed_bind(RDMA_PS_TCP, ADDR(PLAIN4, 0), ENODEV);
+	struct failure failure = failed_bind(RDMA_PS_TCP, ADDR(PLAIN4, 0), ENODEV);
+
+	failure.says[0] = "The address is on plain0, which has no RDMA device.";
+	return failure;
 }
 
 PROVOKER(no_gid)
@@ -97,8 +148,12 @@ PROVOKER(no_gid)
 
 PROVOKER(port_held)
 {
-	bound(channel(), RDMA_PS_TCP, ADDR("0.0.0.0", 7000));
-	return failed_bind(RDMA_PS_TCP, ADDR(local4(), 7000), EADDRNOTAVAIL);
+	struct end holder = bound(channel(), RDMA_PS_TCP, ADDR("0.0.0.0", 7000));
+	struct end end = failed_bind(RDMA_PS_TCP, ADDR(local4(), 7000), EADDRNOTAVAIL).end;
+
+	return FAILURE(BIND, -EADDRNOTAVAIL, end,
+		       SAYS(format("holder=%llu ", why_of(&holder).number), "holder_owner=explain",
+			    "'kcma ids :7000'"));
 }
 
 PROVOKER(port_privileged)
@@ -135,7 +190,8 @@ PROVOKER(neighbour_timeout)
 
 	OK(kcma_resolve_addr(end.fd, end.id, NULL, ADDR(ABSENT4, 1), 50));
 	EXPECT_EVENT(end.fd, ADDR_ERROR, -ETIMEDOUT);
-	return FAILURE(RESOLVE_ADDR, -ETIMEDOUT, end);
+	return FAILURE(RESOLVE_ADDR, -ETIMEDOUT, end,
+		       SAYS("netdev=d0 next_hop=" ABSENT4, "step_ms=", "'ping -I d0 " ABSENT4 "'"));
 }
 
 PROVOKER(no_netdev)

@@ -18,7 +18,9 @@ PROVOKER(no_listener)
 	struct end end = connecting(channel(), RDMA_PS_TCP, ADDR(local4(), 7));
 
 	EXPECT_EVENT(end.fd, REJECTED, REJ_NO_LISTENER);
-	return FAILURE(CONNECT, REJ_NO_LISTENER, end);
+	return FAILURE(CONNECT, REJ_NO_LISTENER, end,
+		       SAYS("on the device that the request reached", "'kcma ids :7' on 192.0.2.1",
+			    "arp_ignore"));
 }
 
 PROVOKER(peer_rejected)
@@ -36,7 +38,9 @@ PROVOKER(peer_silent)
 	struct end end = connect_within(SILENT4, 1, 100);
 
 	EXPECT_EVENT(end.fd, UNREACHABLE, -ETIMEDOUT);
-	return FAILURE(CONNECT, -ETIMEDOUT, end);
+	return FAILURE(CONNECT, -ETIMEDOUT, end,
+		       SAYS("'kcma why :1' on " SILENT4, "route back to 192.0.2.1", "arp_ignore",
+			    "UDP port 4791"));
 }
 
 PROVOKER(peer_not_accepting)
@@ -141,4 +145,32 @@ PROVOKER(request_not_sent)
 	end = connect_within(SILENT4, 1, 200);
 	EXPECT_EVENT(end.fd, UNREACHABLE, -ETIMEDOUT);
 	return FAILURE(CONNECT, -ETIMEDOUT, end);
+}
+
+PROVOKER(port_congested)
+{
+	int fd = channel();
+
+	set_for_this_case(CM_SYSCTL "mad_slots", "100");
+	for (int i = 0; i < 2; i++)
+		connecting(fd, RDMA_PS_TCP, ADDR(SILENT4, 1));
+	write_file(CM_SYSCTL "mad_slots", "2");
+	return FAILURE(CONNECT, -ETIMEDOUT,
+		       connect_in_vain(routed(channel(), RDMA_PS_TCP, ADDR(SILENT4, 1)), 100),
+		       SAYS("may never have left"));
+}
+
+/* The client's time-out has the REP repeated each second, and it never reads its events. */
+PROVOKER(peer_not_confirming)
+{
+	struct end listener = listening(channel(), RDMA_PS_TCP, ADDR(local4(), 0), 0), server;
+	struct ucma_abi_conn_param param;
+
+	connect_within(local4(), local_port(&listener), 8000);
+	server = requested(&listener, NULL);
+	param = conn_param(&server);
+	OK(kcma_set_connect_timeout(server.fd, server.id, 4000));
+	OK(kcma_accept(server.fd, server.id, server.uid, &param, NULL));
+	EXPECT_EVENT(server.fd, UNREACHABLE, -ETIMEDOUT);
+	return FAILURE(ACCEPT, -ETIMEDOUT, server, SAYS("not reading its events"));
 }

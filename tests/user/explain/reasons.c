@@ -14,7 +14,7 @@ static void check_reason(enum kcma_reason reason, struct failure (*provoke)(void
 {
 	const char *name = kcma_reason_name(reason), *count = format("reason.%s", name);
 	long long before = counter(count);
-	char *manual = format("%s/Documentation/troubleshooting.md", getenv("TREE")), *text;
+	char *manual = format("%s/Documentation/reasons.md", getenv("TREE")), *text;
 	char *earlier = last_in_ring(name);
 	struct failure want;
 
@@ -39,18 +39,17 @@ static void check_reason(enum kcma_reason reason, struct failure (*provoke)(void
 		EXPECT_EQ(why.error, want.error);
 		EXPECT_IN(line_of(&want.end), format(" reason=%s ", name));
 	}
-	text = output_of("exec kcma why --count 3");
-	EXPECT_IN(text, format("    %s: %s", name, kcma_reason_text(reason)));
-	EXPECT_IN(text, format("    Next: %s\n", kcma_reason_advice(reason)));
+	expect_why(name, want.says);
 }
 
 /* The reference is weak, so that a new reason builds and then fails its case. */
 #define CASE(upper, lower)								\
-	TEST(reason_##lower, .only = KCMA_REASON_##upper ? 0 : NEVER)			\
+	TEST(reason_##lower, .only = WHEN(KCMA_REASON_##upper))				\
 	{										\
 		PROVOKER(lower) __attribute__((weak));					\
 											\
 		check_reason(KCMA_REASON_##upper, provoke_##lower);			\
 	}
-#define NEVER (ROCE | IWARP)	/* "none" is not a failure */
+/* "none" is not a failure, and the suite hides a device before it makes a namespace. */
+#define WHEN(reason) ((reason) == KCMA_REASON_DEVICE_HIDDEN ? BY_NAME : (reason) ? 0 : ROCE | IWARP)
 KCMA_REASONS(CASE)
