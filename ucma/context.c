@@ -116,6 +116,7 @@ static u32 ucma_context_retire(struct ucma_context *ctx, struct list_head *event
 	xa_erase(&ucma_context_handles, ctx->handle);
 	reported = ctx->events_reported;
 	mutex_unlock(&ctx->mutex);
+	__release(&ctx->mutex);
 
 	ucma_user_uncharge_id(ctx->user);
 	ucma_context_put(ctx);
@@ -136,6 +137,7 @@ u32 ucma_context_destroy(struct ucma_context *ctx)
 	list_for_each_entry_safe(event, next, &unread, context_link) {
 		if (event->child) {
 			mutex_lock(&event->child->mutex);
+			__acquire(&event->child->mutex);
 			ucma_context_retire(event->child, NULL);
 		}
 		kfree(event);

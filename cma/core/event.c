@@ -14,6 +14,9 @@ void cma_event_lock(struct cma_id *id)
 {
 	cma_id_lock_handler(id);
 	mutex_lock(&id->op_mutex);
+	/* Sparse does not count mutexes by itself. */
+	__acquire(&id->handler_mutex);
+	__acquire(&id->op_mutex);
 }
 EXPORT_SYMBOL_IF_KUNIT(cma_event_lock);
 
@@ -31,6 +34,7 @@ int cma_event_call(struct cma_id *id, struct cma_report *report)
 
 	lockdep_assert_held(&id->handler_mutex);
 	mutex_unlock(&id->op_mutex);
+	__release(&id->op_mutex);
 
 	if (taken && event != CMA_NO_EVENT) {
 		if (report->input == CMA_IN_JOIN_ERROR)
@@ -75,6 +79,7 @@ void cma_event_deliver(struct cma_id *id, struct cma_report *report, enum cma_or
 		mutex_unlock(&id->op_mutex);
 	}
 	mutex_unlock(&id->handler_mutex);
+	__release(&id->handler_mutex);
 
 	if (dead)
 		cma_teardown(id, origin);

@@ -8,6 +8,7 @@ void cma_op_begin(struct cma_id *id)
 {
 	cma_id_get(id);
 	mutex_lock(&id->op_mutex);
+	__acquire(&id->op_mutex);
 }
 
 int cma_op_check(struct cma_id *id, enum cma_input input)
@@ -28,6 +29,7 @@ int cma_op_end(struct cma_id *id, enum kcma_step step, int err)
 	else if (!err && id->state != CMA_ST_FAILED && step != KCMA_STEP_DISCONNECT)
 		cma_failure_forget(id);
 	mutex_unlock(&id->op_mutex);
+	__release(&id->op_mutex);
 
 	cma_pending_flush(id);
 	cma_id_put(id);

@@ -76,23 +76,16 @@ static void cma_pending_prepare(struct cma_id *id, struct cma_report *report)
 		cma_abandon(id);
 }
 
-static void cma_pending_deliver(struct cma_id *id)
-	__releases(&id->handler_mutex)
-{
-	struct cma_report report = {};
-
-	mutex_lock(&id->op_mutex);
-	cma_pending_prepare(id, &report);
-	cma_event_deliver(id, &report, CMA_FROM_ELSEWHERE);
-}
-
 static void cma_pending_work(struct work_struct *work)
 {
 	struct cma_id *id = container_of(work, struct cma_id, pub.net_work);
 
 	while (READ_ONCE(id->pending)) {
-		cma_id_lock_handler(id);
-		cma_pending_deliver(id);
+		struct cma_report report = {};
+
+		cma_event_lock(id);
+		cma_pending_prepare(id, &report);
+		cma_event_deliver(id, &report, CMA_FROM_ELSEWHERE);
 	}
 	cma_id_put(id);
 }
@@ -205,11 +198,13 @@ void cma_pending_flush(struct cma_id *id)
 	lockdep_assert_not_held(&id->op_mutex);
 	if (READ_ONCE(id->pending) == CMA_PENDING_OUTCOME && id->handler_only_queues &&
 	    !ordered_events && mutex_trylock(&id->handler_mutex)) {
+		struct cma_report report = {};
+
+		mutex_lock(&id->op_mutex);
 		/* The worker may have been here first. */
 		if (READ_ONCE(id->pending) & CMA_PENDING_OUTCOME)
-			cma_pending_deliver(id);
-		else
-			mutex_unlock(&id->handler_mutex);
+			cma_pending_prepare(id, &report);
+		cma_event_deliver(id, &report, CMA_FROM_ELSEWHERE);
 	}
 	if (READ_ONCE(id->pending))
 		cma_pending_schedule(id);
