@@ -102,6 +102,8 @@ cat >/dev/null
 %{_bindir}/kcma
 %{_sbindir}/kcma-switch
 %{_mandir}/man8/*
+%{_datadir}/bash-completion/completions/kcma
+%{_prefix}/lib/systemd/system/kcma-monitor.service
 %{_prefix}/lib/udev/rules.d/60-kcma.rules
 %{helpers}
 %exclude %{helpers}/dkms
