@@ -133,7 +133,7 @@ serves() {
 	comes_up_with kcma
 	require "sysctl.d applies" holds $TIMEOUT_MS 30000
 	require "kcma status is content" kcma status
-	require "kcma check passes" kcma check -t 60000
+	require "kcma check passes for a user" setpriv --reuid 65534 kcma check -t 60000
 	require "rping passes" rping_passes
 	require "NVMe-oF moves data" nvme_moves_data
 }

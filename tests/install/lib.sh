@@ -66,6 +66,19 @@ initramfs_has() {
 		fi
 }
 
+# Guests that follow one another share a turn in the rig's queue. It ends with the part.
+take_slot() {
+	[[ ! ${SLOT_PID-} ]] || return 0
+	coproc SLOT {
+		PYTHONPATH=$TREE/tests /usr/bin/python3 -B "$TREE/tests/install/queued.py" \
+			sh -c 'echo && read -r _'
+	}
+	read -ru "${SLOT[0]}"
+}
+
+# Before long work without a guest.
+leave_slot() { echo >&"${SLOT[1]}" && wait "$SLOT_PID"; }
+
 # boot RELEASE ARGUMENTS SCENARIO [QEMU_OPTION...]: from the root's own kernel and
 # initramfs, into a function of booted.sh.
 boot() {
@@ -73,11 +86,11 @@ boot() {
 		"rootflags=trans=virtio,cache=loose,msize=512000 console=ttyS0 quiet loglevel=5"
 		"panic=-1 mitigations=off tsc=reliable no_timer_check cryptomgr.notests $2")
 
+	take_slot || return
 	rm -f "$ROOT/root/output"
 	cp "$TREE/tests/install/booted.sh" "$TREE/tests/lib/guest.sh" "$ROOT/root"
 	echo "$3" >"$ROOT/root/scenario"
-	PYTHONPATH=$TREE/tests /usr/bin/python3 -B "$TREE/tests/install/queued.py" \
-		timeout 1200 qemu-system-x86_64 -accel tcg -m 2G -nodefaults -no-reboot -display none \
+	timeout 1200 qemu-system-x86_64 -accel tcg -m 2G -nodefaults -no-reboot -display none \
 		-serial file:console -kernel "$ROOT/boot/vmlinuz-$1" -append "${arguments[*]}" \
 		-initrd "${INITRAMFS:-$ROOT/boot/initrd.img-$1}" \
 		-virtfs "local,path=$ROOT,mount_tag=root,security_model=none,multidevs=remap" "${@:4}"

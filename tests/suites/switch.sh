@@ -148,6 +148,14 @@ goes_back_if_a_step_fails() {
 		grep "^FAILED rxe0/1 $ADDR4 reject" /run/kcma/check.after && running stock
 }
 
+# The loaded build came by insmod, and its files are gone.
+ends_on_stock() {
+	unload_all && insmod "$CM_DIR/rdma_cm.ko" && insmod "$CM_DIR/rdma_ucm.ko" && rm -r /run/kcma &&
+		set_tos 33 &&
+		break_module next/rdma_ucm.ko next-broken/rdma_ucm.ko && cp next/rdma_cm.ko next-broken &&
+		exits 4 -f -d next-broken kcma && mentions "rdma_cm is stock" && running stock && has_tos 33
+}
+
 # The same version, and even the same code, under another build id.
 make_next_build() {
 	local module
@@ -286,7 +294,7 @@ upgrades() {
 	check "modprobe loads stock" modprobe_loads stock
 	check "kcma is turned on" leaves_alone 0 -b kcma
 	check "modprobe loads kcma" modprobe_loads next
-	require "stock is chosen" switches_to stock -f
+	require "a failure with no way back ends on stock" ends_on_stock
 	check "it stays if signatures are enforced" keeps_stock_if_signatures_are_enforced
 	check "modprobe falls back to it too" modprobe_loads stock
 }

@@ -15,7 +15,10 @@ use_dracut() {
 }
 
 # rpm only warns if a scriptlet fails.
-rpm_inside() { inside rpm --nodeps "$@" 2>&1 | tee said && ! grep 'scriptlet failed' said; }
+rpm_inside() {
+	inside rpm -D '_install_script_path /usr/lib/ccache:/usr/sbin:/usr/bin' --nodeps "$@" 2>&1 |
+		tee said && ! grep 'scriptlet failed' said
+}
 
 install_rpms() { cp "$@" "$ROOT/root" && set -- "${@##*/}" && rpm_inside -U "${@/#//root/}"; }
 
@@ -34,6 +37,7 @@ step "the initramfs loads kcma" starts_with kcma "$release"
 step "kcma.off pins stock" starts_with stock "$release" kcma.off
 step "kcma is turned off" inside kcma-switch -b stock
 step "the initramfs loads stock" starts_with stock "$release"
+leave_slot
 rm -r "$ROOT/etc/kcma"
 step "the modules are removed" rpm_inside -e "kcma-modules-$release"
 step "DKMS builds them instead" builds_with_dkms

@@ -44,6 +44,7 @@ step "DKMS has signed them" says 'DKMS module signing key' \
 step "and will not install them over stock" refuses 'must not install' \
 	inside dkms install "kcma/$VERSION" -k "$old"
 step "kcma-switch replaces the old build" boots_as_it_ran
+leave_slot
 
 step "a kernel that kcma cannot run on keeps stock" keeps_stock 'which lacks' \
 	"$ROOT/usr/src/linux-headers-${old%-amd64}-common/include/rdma/rdma_cm.h" s/net_work/net_job/
