@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * libkcma: one function per command of /dev/infiniband/rdma_cm.
  *
@@ -35,8 +35,6 @@ int kcma_destroy_id(int fd, uint32_t id, uint32_t *events_reported);
 /* Moves @id, with its unread events, from @old_fd to @fd. */
 int kcma_migrate_id(int fd, uint32_t id, int old_fd, uint32_t *events_reported);
 int kcma_set_option(int fd, uint32_t id, int level, int name, const void *value, size_t size);
-/* The ABI reserves this command and defines no body for it: the answer is -ENOSYS. */
-int kcma_get_option(int fd);
 
 /* Addresses and routes. The _ip forms take IPv4 and IPv6; the others take AF_IB too. */
 
@@ -93,13 +91,33 @@ const char *kcma_event_name(uint32_t event);
 
 /* kcma's additions. On the stock modules each returns -ENOSYS and changes nothing. */
 
-/* Waits like kcma_get_event(), then reads up to @count events in one call. Returns how many. */
+/*
+ * Waits like kcma_get_event(), then reads up to @count events in one call. Returns how many.
+ * The batch ends before any id's second event, so an event's id may be destroyed and its uid
+ * freed on the spot. Only -EAGAIN says that the queue is empty.
+ */
 int kcma_read_events(int fd, struct ucma_abi_event_resp *events, unsigned int count);
-/* Override net.rdma_cm.connect_timeout_ms and net.rdma_cm.connect_retries for one id. */
+/*
+ * Override net.rdma_cm.connect_timeout_ms and net.rdma_cm.connect_retries for one id. The
+ * time-out bounds each connect, accept and disconnect from its call on, and a listener's requests
+ * inherit it. Both give -EALREADY if they come too late, and -EOPNOTSUPP on iWARP.
+ */
 int kcma_set_connect_timeout(int fd, uint32_t id, uint32_t ms);
 int kcma_set_connect_retries(int fd, uint32_t id, uint32_t retries);
-/* Fetches the id's last failure. Its reason is KCMA_REASON_NONE if there has been none. */
+/*
+ * Gives a request its uid before the accept, so that REJECTED tells if its client leaves.
+ * -ECONNRESET says that it has left already.
+ */
+int kcma_set_uid(int fd, uint32_t id, uint64_t uid);
+/* The kernel's handle for an id that librdmacm made, to be used with cm_id->channel->fd. */
+int kcma_handle_of(struct rdma_cm_id *cm_id, uint32_t *id);
+
+/* C++ compilers remark that the function has the name of the structure, as stat() has. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+/* Fetches the cause of the id's latest call or event: KCMA_REASON_NONE if that did not fail. */
 int kcma_why(int fd, uint32_t id, struct kcma_why *why);
+#pragma GCC diagnostic pop
 
 /* The names used in /proc/net/rdma_cm, such as "no_listener"; "unknown" if there is none. */
 const char *kcma_reason_name(uint32_t reason);
@@ -108,17 +126,20 @@ const char *kcma_step_name(uint32_t step);
 const char *kcma_reason_text(uint32_t reason);
 const char *kcma_reason_advice(uint32_t reason);
 
-/* Bridges to librdmacm and libibverbs. They work on the stock modules too. */
+/* Bridges to libibverbs. They work on the stock modules too. */
 
-/*
- * The kernel's handle for an id that librdmacm made, to be used with cm_id->channel->fd.
- * No other thread may use the id, or read its events, during the call.
- */
-int kcma_handle_of(struct rdma_cm_id *cm_id, uint32_t *id);
-/* Opens the id's RDMA device; -ENODEV if it has none yet. Close it with ibv_close_device(). */
+/* Returns what ibv_get_device_index() does for the id's device; -ENODEV if it has none yet. */
+int kcma_device_index(int fd, uint32_t id);
+/* Opens a new context of the id's device. Close it with ibv_close_device(). */
 int kcma_open_verbs(int fd, uint32_t id, struct ibv_context **verbs);
 /* Applies kcma_init_qp_attr()'s answer to @qp. */
 int kcma_modify_qp(int fd, uint32_t id, struct ibv_qp *qp, enum ibv_qp_state state);
+/*
+ * Takes a connection's @qp from RESET or INIT to RTS. A server passes the @param that it will
+ * accept with, whose read depths the QP gets. A client passes NULL, after CONNECT_RESPONSE.
+ */
+int kcma_activate_qp(int fd, uint32_t id, struct ibv_qp *qp,
+		     const struct ucma_abi_conn_param *param);
 
 #ifdef __cplusplus
 }

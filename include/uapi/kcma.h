@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR Linux-OpenIB) */
 /*
  * What kcma adds to <rdma/rdma_user_cm.h>. The numbers and the names here are
  * ABI: lists only grow, at their ends.

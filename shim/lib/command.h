@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* Framing of a command: a header and a body in one write(). */
 #ifndef LIBKCMA_COMMAND_H
 #define LIBKCMA_COMMAND_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The commands of the mainline ABI, numbers 0 to 24. */
 #include <fcntl.h>
 #include <infiniband/ib.h>
@@ -71,13 +71,6 @@ int kcma_set_option(int fd, uint32_t id, int level, int name, const void *value,
 	if (size > UINT32_MAX)
 		return -EINVAL;
 	return submit(fd, UCMA_CMD_SET_OPTION, &m, sizeof(m), 0);
-}
-
-int kcma_get_option(int fd)
-{
-	struct ucma_abi_cmd_hdr m;
-
-	return submit(fd, UCMA_CMD_GET_OPTION, &m, sizeof(m), 0);
 }
 
 int kcma_bind(int fd, uint32_t id, const struct sockaddr *addr)

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What only kcma's modules can do. */
 #include "command.h"
 
@@ -25,6 +25,20 @@ int kcma_set_connect_retries(int fd, uint32_t id, uint32_t retries)
 {
 	return kcma_set_option(fd, id, KCMA_OPTION_LEVEL, KCMA_OPTION_CONNECT_RETRIES, &retries,
 			       sizeof(retries));
+}
+
+int kcma_set_uid(int fd, uint32_t id, uint64_t uid)
+{
+	return kcma_set_option(fd, id, KCMA_OPTION_LEVEL, KCMA_OPTION_UID, &uid, sizeof(uid));
+}
+
+/* librdmacm has no accessor for the handle, but passes any option on to the kernel. */
+int kcma_handle_of(struct rdma_cm_id *cm_id, uint32_t *id)
+{
+	*id = UINT32_MAX;	/* never a handle, so that a failure cannot name another id */
+	if (rdma_set_option(cm_id, KCMA_OPTION_LEVEL, KCMA_OPTION_HANDLE, id, sizeof(*id)))
+		return -errno;
+	return 0;
 }
 
 int kcma_why(int fd, uint32_t id, struct kcma_why *why)

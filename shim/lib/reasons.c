@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Each reason in plain words. The command words them for the record in hand. */
 #include "libkcma.h"
 

@@ -67,7 +67,7 @@ TEST(current_librdmacm_resolves_addrinfo_by_dns, .only = OURS | BY_NAME)
 	OK(SYS(rdma_destroy_id(id)));
 }
 
-TEST(current_librdmacm_gives_up_its_handles, .only = BY_NAME)
+TEST(current_librdmacm_gives_up_its_handles, .only = OURS | BY_NAME)
 {
 	struct rdma_cm_id *first = new_cm_id(), *id = new_cm_id();
 	struct end end = { .fd = id->channel->fd };

@@ -142,7 +142,7 @@ TEST(write_shorter_than_a_header)
 
 	for (size_t length = 0; length < sizeof(header); length++)
 		EXPECT_ERR(SYS(write(fd, &header, length)), EINVAL);
-	EXPECT_ERR(kcma_get_option(fd), ENOSYS);
+	EXPECT_ERR(SYS(write(fd, &header, sizeof(header))), ENOSYS);
 }
 
 TEST(unknown_command)
@@ -267,7 +267,7 @@ TEST(credentials_other_than_the_openers)
 
 	/* Credentials are compared by identity, and a child has a copy. */
 	if (!child)
-		_exit(kcma_get_option(fd) != -EACCES);
+		_exit(kcma_create_id(fd, 1, RDMA_PS_TCP, 0, &id) != -EACCES);
 	expect_success(child);
 	OK(SYS(setuid(65534)));
 	EXPECT_ERR(kcma_create_id(fd, 1, RDMA_PS_TCP, 0, &id), EACCES);

@@ -1,33 +1,6 @@
-// SPDX-License-Identifier: GPL-2.0
-/* Bridges to librdmacm and libibverbs. */
-#include <fcntl.h>
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Bridges to libibverbs. */
 #include "command.h"
-
-/*
- * librdmacm has no accessor for the handle, but puts it in every command. So the id is lent a
- * channel that is really a pipe, for one command that the kernel never sees.
- */
-int kcma_handle_of(struct rdma_cm_id *cm_id, uint32_t *id)
-{
-	struct rdma_event_channel *channel = cm_id->channel, lent;
-	struct ucma_abi_set_option m;
-	int ends[2], err = 0;
-	uint8_t tos = 0;
-
-	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK))
-		return -errno;
-	lent.fd = ends[1];
-	cm_id->channel = &lent;
-	if (rdma_set_option(cm_id, RDMA_OPTION_ID, RDMA_OPTION_ID_TOS, &tos, sizeof(tos)) ||
-	    read(ends[0], &m, sizeof(m)) != sizeof(m) || m.cmd != UCMA_CMD_SET_OPTION)
-		err = -EPROTO;
-	else
-		*id = m.id;
-	cm_id->channel = channel;
-	close(ends[0]);
-	close(ends[1]);
-	return err;
-}
 
 static struct ibv_ah_attr verbs_ah_attr(const struct ib_uverbs_ah_attr *from)
 {
@@ -48,7 +21,9 @@ static struct ibv_ah_attr verbs_ah_attr(const struct ib_uverbs_ah_attr *from)
 	return to;
 }
 
-int kcma_modify_qp(int fd, uint32_t id, struct ibv_qp *qp, enum ibv_qp_state state)
+/* The kernel gives the depths that the peer named. Those of @param, if given, replace them. */
+static int move_qp(int fd, uint32_t id, struct ibv_qp *qp, enum ibv_qp_state state,
+		   const struct ucma_abi_conn_param *param)
 {
 	struct ib_uverbs_qp_attr from;
 	struct ibv_qp_attr to;
@@ -69,8 +44,8 @@ int kcma_modify_qp(int fd, uint32_t id, struct ibv_qp *qp, enum ibv_qp_state sta
 		.alt_ah_attr = verbs_ah_attr(&from.alt_ah_attr),
 		.pkey_index = from.pkey_index,
 		.alt_pkey_index = from.alt_pkey_index,
-		.max_rd_atomic = from.max_rd_atomic,
-		.max_dest_rd_atomic = from.max_dest_rd_atomic,
+		.max_rd_atomic = param ? param->initiator_depth : from.max_rd_atomic,
+		.max_dest_rd_atomic = param ? param->responder_resources : from.max_dest_rd_atomic,
 		.min_rnr_timer = from.min_rnr_timer,
 		.port_num = from.port_num,
 		.timeout = from.timeout,
@@ -82,22 +57,42 @@ int kcma_modify_qp(int fd, uint32_t id, struct ibv_qp *qp, enum ibv_qp_state sta
 	return -ibv_modify_qp(qp, &to, from.qp_attr_mask);
 }
 
-int kcma_open_verbs(int fd, uint32_t id, struct ibv_context **verbs)
+int kcma_modify_qp(int fd, uint32_t id, struct ibv_qp *qp, enum ibv_qp_state state)
+{
+	return move_qp(fd, id, qp, state, NULL);
+}
+
+/* INIT comes again because a client learns its access flags only from the reply. */
+int kcma_activate_qp(int fd, uint32_t id, struct ibv_qp *qp,
+		     const struct ucma_abi_conn_param *param)
+{
+	return move_qp(fd, id, qp, IBV_QPS_INIT, param) ?:
+	       move_qp(fd, id, qp, IBV_QPS_RTR, param) ?:
+	       move_qp(fd, id, qp, IBV_QPS_RTS, param);
+}
+
+int kcma_device_index(int fd, uint32_t id)
 {
 	struct ucma_abi_query_route_resp route;
-	struct ibv_device **devices;
 	int err = kcma_query_route(fd, id, &route);
 
 	if (err)
 		return err;
-	if (!route.port_num)
-		return -ENODEV;
+	return route.port_num ? (int)route.ibdev_index : -ENODEV;
+}
+
+int kcma_open_verbs(int fd, uint32_t id, struct ibv_context **verbs)
+{
+	int index = kcma_device_index(fd, id), err = -ENODEV;
+	struct ibv_device **devices;
+
+	if (index < 0)
+		return index;
 	devices = ibv_get_device_list(NULL);
 	if (!devices)
 		return -errno;
-	err = -ENODEV;
 	for (struct ibv_device **device = devices; *device; device++) {
-		if (ibv_get_device_index(*device) != (int)route.ibdev_index)
+		if (ibv_get_device_index(*device) != index)
 			continue;
 		*verbs = ibv_open_device(*device);
 		err = *verbs ? 0 : -errno;

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+/* kcma_why() gives the cause of the latest call or event, or none. */
+#include "additions.h"
+
+#define STATS "/proc/net/rdma_cm/stats"
+
+TEST(questions_leave_the_cause_alone, .only = ROCE)
+{
+	struct end end = connecting(channel(), RDMA_PS_TCP, ADDR(local4(), 7));
+	uint32_t handle = UINT32_MAX;
+
+	EXPECT_EVENT(end.fd, REJECTED, 8);
+	EXPECT_CAUSE(&end, "no_listener");
+	local_port(&end);
+	OK(kcma_device_index(end.fd, end.id));
+	OK(kcma_set_option(end.fd, end.id, KCMA_OPTION_LEVEL, KCMA_OPTION_HANDLE, &handle, 4));
+	EXPECT_CAUSE(&end, "no_listener");
+}
+
+static bool is_closed(const struct end *end)
+{
+	struct ucma_abi_query_route_resp route;
+
+	return kcma_query_route(end->fd, end->id, &route) == -ENXIO;
+}
+
+TEST(a_removed_device_is_the_cause_and_asking_records_nothing)
+{
+	uint32_t handle = UINT32_MAX;
+	struct end end;
+	char *before;
+
+	EXPECT_EQ(shell("rdma link add spare type $DEVICE netdev d1"), 0);
+	end = bound(channel(), RDMA_PS_TCP, ADDR("198.51.100.1", 0));
+	EXPECT_EQ(shell("rdma link delete spare"), 0);
+	EXPECT_EVENT(end.fd, DEVICE_REMOVAL, 0);
+	AWAIT(is_closed(&end));
+
+	before = read_file(STATS);
+	EXPECT_CAUSE(&end, "device_removed");
+	OK(kcma_set_option(end.fd, end.id, KCMA_OPTION_LEVEL, KCMA_OPTION_HANDLE, &handle, 4));
+	EXPECT_EQ(handle, end.id);
+	EXPECT(!strcmp(strstr(read_file(STATS), "reason."), strstr(before, "reason.")));
+}
