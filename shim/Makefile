@@ -27,7 +27,7 @@ LIB_OBJS := $(call objects,lib/*.c)
 
 .PHONY: all install uninstall
 .SECONDARY:
-all: $(addprefix $(O)/,libkcma.a libkcma.so kcma kcma-example-client kcma-example-server)
+all: $(addprefix $(O)/,libkcma.a libkcma.so kcma $(addprefix kcma-example-,client server epoll))
 
 $(O)/obj/%.o: %.c $(HEADERS) $(wildcard */*.h) ../cma/lib/state.h
 	@mkdir -p $(@D)
@@ -57,18 +57,25 @@ install: all
 	install -d $(DESTDIR)$(UNITDIR)
 	sed 's|@BINDIR@|$(BINDIR)|' host/kcma-monitor.service >$(DESTDIR)$(UNITDIR)/kcma-monitor.service
 	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man3 man/libkcma.3
-	install -D -m 644 -t $(DESTDIR)$(EXAMPLEDIR) examples/*.[ch]
+	install -D -m 644 -t $(DESTDIR)$(EXAMPLEDIR) examples/*.[ch] examples/Makefile
+	install -D -m 644 -t $(DESTDIR)$(EXAMPLEDIR)/kernel examples/kernel/*
 	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/kcma $(HEADERS)
+	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/kcma/kernel/kcma ../include/kcma/cm.h ../include/kcma/sdp.h
+	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/kcma/kernel/uapi ../include/uapi/kcma.h
 	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(O)/libkcma.a $(O)/$(SHARED)
 	ln -sf $(SHARED) $(DESTDIR)$(LIBDIR)/$(SONAME)
 	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libkcma.so
 	install -d $(DESTDIR)$(LIBDIR)/pkgconfig
-	sed 's|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
-		lib/libkcma.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/libkcma.pc
+	for pc in libkcma.pc kcma-kernel.pc; do \
+		sed 's|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
+			lib/$$pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/$$pc || exit; \
+	done
 
 uninstall:
 	$(RM) $(DESTDIR)$(BINDIR)/kcma $(addprefix $(DESTDIR)$(MANDIR)/,man8/kcma.8 man3/libkcma.3)
 	$(RM) $(DESTDIR)$(COMPLETIONDIR)/kcma $(DESTDIR)$(UNITDIR)/kcma-monitor.service
-	$(RM) $(addprefix $(DESTDIR)$(EXAMPLEDIR)/,$(notdir $(wildcard examples/*.[ch])))
+	$(RM) $(addprefix $(DESTDIR)$(EXAMPLEDIR)/,$(notdir $(wildcard examples/*.[ch])) Makefile)
+	$(RM) -r $(DESTDIR)$(EXAMPLEDIR)/kernel
 	$(RM) -r $(DESTDIR)$(INCLUDEDIR)/kcma
 	$(RM) $(addprefix $(DESTDIR)$(LIBDIR)/,libkcma.a libkcma.so $(SONAME) $(SHARED) pkgconfig/libkcma.pc)
+	$(RM) $(DESTDIR)$(LIBDIR)/pkgconfig/kcma-kernel.pc

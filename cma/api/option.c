@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Setting an id's options. */
-#include <kcma/cm.h>
+#include <kcma/ucm.h>
 #include <kcma/compat.h>
 
 #include "core/op.h"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* The Sockets Direct Protocol's port space, for kernel consumers. */
 #ifndef _KCMA_SDP_H
 #define _KCMA_SDP_H

@@ -3,7 +3,8 @@
 #ifndef _KCMA_UCM_H
 #define _KCMA_UCM_H
 
-#include <kcma/cm.h>
+#include <rdma/rdma_cm.h>
+#include <uapi/kcma.h>
 
 struct cma_group;
 
@@ -26,5 +27,9 @@ void kcma_assert_handler_locked(struct rdma_cm_id *cm_id);
 #else
 static inline void kcma_assert_handler_locked(struct rdma_cm_id *cm_id) {}
 #endif
+
+/* But <kcma/cm.h> finds these two by name for any module, so their types must never change. */
+int kcma_set_option(struct rdma_cm_id *cm_id, enum kcma_option option, u32 value);
+void kcma_why(struct rdma_cm_id *cm_id, struct kcma_why *why);
 
 #endif /* _KCMA_UCM_H */

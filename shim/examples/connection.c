@@ -1,29 +1,31 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <ctype.h>
 #include <netdb.h>
 #include <poll.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include "example.h"
 
-void check(const struct connection *c, const char *what, int result)
+int report(const struct connection *c, const char *what, int result)
 {
 	struct kcma_why why;
 
 	if (!result)
-		return;
+		return 0;
 	if (!kcma_why(c->fd, c->id, &why) && why.reason != KCMA_REASON_NONE)
-		errx(1, "%s: %s %s", what, kcma_reason_text(why.reason),
-		     kcma_reason_advice(why.reason));
-	if (result > 0)
-		errx(1, "%s: reject code %d", what, result);
-	errx(1, "%s: %s", what, strerror(-result));
+		warnx("%s: %s %s", what, kcma_reason_text(why.reason),
+		      kcma_reason_advice(why.reason));
+	else if (result > 0)
+		warnx("%s: reject code %d", what, result);
+	else
+		warnx("%s: %s", what, strerror(-result));
+	return result;
 }
 
-void open_id(struct connection *c)
+void check(const struct connection *c, const char *what, int result)
 {
-	c->fd = kcma_open(0);
-	if (c->fd < 0)
-		errx(1, KCMA_DEVICE ": %s", strerror(-c->fd));
-	check(c, "create", kcma_create_id(c->fd, (uintptr_t)c, RDMA_PS_TCP, IBV_QPT_RC, &c->id));
+	if (report(c, what, result))
+		exit(1);
 }
 
 struct sockaddr_storage look_up(const char *host, const char *port)
@@ -39,6 +41,29 @@ struct sockaddr_storage look_up(const char *host, const char *port)
 	return addr;
 }
 
+void open_id(struct connection *c, int flags)
+{
+	c->fd = kcma_open(flags);
+	if (c->fd < 0)
+		errx(1, KCMA_DEVICE ": %s", strerror(-c->fd));
+	check(c, "create", kcma_create_id(c->fd, (uintptr_t)c, RDMA_PS_TCP, IBV_QPT_RC, &c->id));
+}
+
+/* The stock modules and iWARP keep their own timing, which will do here. */
+int set_timeout(const struct connection *c)
+{
+	int result = kcma_set_connect_timeout(c->fd, c->id, TIMEOUT_MS);
+
+	return result == -ENOSYS || result == -EOPNOTSUPP ? 0 : result;
+}
+
+void listen_on(struct connection *c, const struct sockaddr_storage *addr)
+{
+	check(c, "bind", kcma_bind(c->fd, c->id, (const struct sockaddr *)addr));
+	check(c, "set time-out", set_timeout(c));	/* the requests inherit it */
+	check(c, "listen", kcma_listen(c->fd, c->id, 0));
+}
+
 struct ucma_abi_event_resp next_event(const struct connection *c)
 {
 	struct ucma_abi_event_resp event;
@@ -49,48 +74,68 @@ struct ucma_abi_event_resp next_event(const struct connection *c)
 	return event;
 }
 
-static void *made(const char *what, void *object)
+int open_pd(const struct connection *c, struct ibv_pd **pd)
 {
-	if (!object)
-		err(1, "%s", what);
-	return object;
+	struct ibv_context *verbs;
+	int error = kcma_open_verbs(c->fd, c->id, &verbs);
+
+	if (error)
+		return error;
+	*pd = ibv_alloc_pd(verbs);
+	if (!*pd) {
+		error = -errno;
+		ibv_close_device(verbs);
+	}
+	return error;
 }
 
 /* Leaves the QP in INIT with a receive posted, ready for a peer that sends at once. */
-void create_qp(struct connection *c)
+int create_qp(struct connection *c, struct ibv_pd *pd, struct ibv_comp_channel *completions)
 {
 	struct ibv_qp_init_attr attr = {
 		.qp_type = IBV_QPT_RC, .cap = { 1, 1, 1, 1, 0 }, .sq_sig_all = 1,
 	};
 	struct ibv_sge sge = { .addr = (uintptr_t)c->buffers.in, .length = sizeof(c->buffers.in) };
 	struct ibv_recv_wr wr = { .sg_list = &sge, .num_sge = 1 }, *bad;
-	struct ibv_context *verbs;
-	struct ibv_pd *pd;
 
-	check(c, "open device", kcma_open_verbs(c->fd, c->id, &verbs));
-	pd = made("ibv_alloc_pd", ibv_alloc_pd(verbs));
-	c->mr = made("ibv_reg_mr",
-		     ibv_reg_mr(pd, &c->buffers, sizeof(c->buffers), IBV_ACCESS_LOCAL_WRITE));
-	attr.send_cq = made("ibv_create_cq", ibv_create_cq(verbs, 2, NULL, NULL, 0));
-	attr.recv_cq = attr.send_cq;
-	c->qp = made("ibv_create_qp", ibv_create_qp(pd, &attr));
-	check(c, "QP to INIT", kcma_modify_qp(c->fd, c->id, c->qp, IBV_QPS_INIT));
+	c->mr = ibv_reg_mr(pd, &c->buffers, sizeof(c->buffers), IBV_ACCESS_LOCAL_WRITE);
+	if (!c->mr)
+		return -errno;
+	c->cq = ibv_create_cq(pd->context, 2, c, completions, 0);
+	if (!c->cq)
+		return -errno;
+	attr.send_cq = c->cq;
+	attr.recv_cq = c->cq;
+	c->qp = ibv_create_qp(pd, &attr);
+	if (!c->qp)
+		return -errno;
 	sge.lkey = c->mr->lkey;
-	check(c, "ibv_post_recv", -ibv_post_recv(c->qp, &wr, &bad));
+	return kcma_modify_qp(c->fd, c->id, c->qp, IBV_QPS_INIT) ?:
+	       -ibv_post_recv(c->qp, &wr, &bad);
 }
 
-void activate_qp(const struct connection *c)
+/* Grants no RDMA reads, however many the client asks for. */
+int accept_request(struct connection *c)
 {
-	check(c, "QP to RTR", kcma_modify_qp(c->fd, c->id, c->qp, IBV_QPS_RTR));
-	check(c, "QP to RTS", kcma_modify_qp(c->fd, c->id, c->qp, IBV_QPS_RTS));
+	struct ucma_abi_conn_param param = { .qp_num = c->qp->qp_num, .rnr_retry_count = 7 };
+
+	return kcma_activate_qp(c->fd, c->id, c->qp, &param) ?:
+	       kcma_accept(c->fd, c->id, (uintptr_t)c, &param, NULL);
 }
 
-void post_send(struct connection *c, size_t size)
+int post_send(struct connection *c, size_t size)
 {
 	struct ibv_sge sge = { (uintptr_t)c->buffers.out, size, c->mr->lkey };
 	struct ibv_send_wr wr = { .sg_list = &sge, .num_sge = 1, .opcode = IBV_WR_SEND }, *bad;
 
-	check(c, "ibv_post_send", -ibv_post_send(c->qp, &wr, &bad));
+	return -ibv_post_send(c->qp, &wr, &bad);
+}
+
+int post_answer(struct connection *c, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		c->buffers.out[i] = toupper((unsigned char)c->buffers.in[i]);
+	return post_send(c, size);
 }
 
 size_t await_completion(const struct connection *c)
@@ -101,7 +146,7 @@ size_t await_completion(const struct connection *c)
 	int found;
 
 	/* The connection's last event may overtake its last completion, so look once more. */
-	while (!(found = ibv_poll_cq(c->qp->send_cq, 1, &wc)) && !peer_left)
+	while (!(found = ibv_poll_cq(c->cq, 1, &wc)) && !peer_left)
 		peer_left = poll(&events, 1, 1) > 0;
 	if (found <= 0 || wc.status != IBV_WC_SUCCESS)
 		errx(1, "transfer failed: %s",
