@@ -6,11 +6,13 @@ import hashlib
 import os
 import re
 import shutil
+import signal
 import socket
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NoReturn
 
 from .build import Builder, BuildError, programs_of, scripts_of, test_modules_of
 from .clock import Clock, longest_first, remember_costs
@@ -61,6 +63,7 @@ class Runner:
         self.verbose = verbose
         self.interactive = interactive
         self.interrupted = False
+        self.attending: set[Path] = set()
         several_suites = len({run.script for run in runs}) > 1
         self.builder = Builder(jobs=SLOTS if several_suites else 1)
         self.seconds: dict[str, float] = defaultdict(float)
@@ -100,8 +103,12 @@ class Runner:
         with slots(len(guests) if run["host"] == "0" else 0):
             for _ in range(BOOT_ATTEMPTS):
                 shutil.rmtree(logs, ignore_errors=True)
-                if not self.interrupted:
-                    self.attend(run, guests)
+                self.attending.add(logs)
+                try:
+                    if not self.interrupted:
+                        self.attend(run, guests)
+                finally:
+                    self.attending.remove(logs)
                 if not any(guest.hit_qemu_bug() for guest in guests):
                     break
         total = Verdict()
@@ -156,6 +163,13 @@ class Runner:
             print(f"pass {summary}", flush=True)
         return verdict
 
+    def give_up(self) -> NoReturn:
+        """End our guests, and leave without the threads that are still queueing for a slot."""
+        self.interrupted = True
+        while self.attending:
+            time.sleep(0.1)
+        os._exit(128 + signal.SIGINT)
+
     def run_all(self) -> Verdict:
         total = Verdict()
         with ThreadPoolExecutor(1 if self.verbose else SLOTS) as pool:
@@ -163,7 +177,6 @@ class Runner:
                 for verdict in pool.map(self.carry_out, longest_first(self.runs)):
                     total.add(verdict)
             except KeyboardInterrupt:
-                self.interrupted = True
-                raise
+                self.give_up()
         remember_costs(self.costs)
         return total
