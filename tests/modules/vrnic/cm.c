@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The provider's side of iw_cm. Any QP number will do: it only picks one of a fixed set of ends. */
+#include <kcma/compat.h>
+#include <linux/module.h>
 #include <net/ipv6.h>
 #include <rdma/iw_cm.h>
 
+#include "quirks.h"
 #include "vrnic.h"
 
 #define ENDS		512
@@ -22,9 +25,23 @@ struct listener {
 	struct iw_cm_id *id;
 };
 
+static int last_backlog;
+module_param(last_backlog, int, 0444);
+MODULE_PARM_DESC(last_backlog, "Result: the backlog of the latest listener");
+
+struct vrnic_quirks vrnic_quirks;
+EXPORT_SYMBOL_GPL(vrnic_quirks);
+
 static DEFINE_MUTEX(lock);
 static struct end ends[ENDS];
 static LIST_HEAD(listeners);
+
+static int send_event(struct iw_cm_id *id, struct iw_cm_event *event)
+{
+	if (vrnic_quirks.edit_event)
+		vrnic_quirks.edit_event(event);
+	return id->event_handler(id, event);
+}
 
 static int tell(struct iw_cm_id *id, enum iw_cm_event_type type, int status)
 {
@@ -33,7 +50,7 @@ static int tell(struct iw_cm_id *id, enum iw_cm_event_type type, int status)
 		.local_addr = id->m_local_addr, .remote_addr = id->m_remote_addr,
 	};
 
-	return id->event_handler(id, &event);
+	return send_event(id, &event);
 }
 
 static void occupy(struct end *end, struct iw_cm_id *id)
@@ -90,13 +107,17 @@ static int send_request(struct end *end)
 
 	list_for_each_entry(listener, &listeners, link)
 		if (serves(listener->id, end->id))
-			return listener->id->event_handler(listener->id, &event);
+			return send_event(listener->id, &event);
 	return -ECONNREFUSED;
 }
 
 static int connect(struct iw_cm_id *id, struct iw_cm_conn_param *param)
 {
 	struct end *end = &ends[param->qpn % ENDS];
+	int err = vrnic_quirks.before_connect ? vrnic_quirks.before_connect(id) : 0;
+
+	if (err)
+		return err;
 
 	guard(mutex)(&lock);
 	if (end->id)
@@ -105,7 +126,7 @@ static int connect(struct iw_cm_id *id, struct iw_cm_conn_param *param)
 	occupy(end, id);
 	end->request += ENDS;
 	end->deadline = jiffies + REPLY_TIMEOUT;
-	mod_delayed_work(system_wq, &end->timeout, REPLY_TIMEOUT);
+	mod_delayed_work(system_percpu_wq, &end->timeout, REPLY_TIMEOUT);
 	if (send_request(end))
 		finish(end, IW_CM_EVENT_CONNECT_REPLY, -ECONNREFUSED);
 	return 0;
@@ -187,8 +208,13 @@ static void count_qp_user(struct ib_qp *qp)
 
 static int create_listen(struct iw_cm_id *id, int backlog)
 {
-	struct listener *listener = kmalloc(sizeof(*listener), GFP_KERNEL);
+	int err = vrnic_quirks.before_listen ? vrnic_quirks.before_listen(id) : 0;
+	struct listener *listener;
 
+	if (err)
+		return err;
+	last_backlog = backlog;
+	listener = kmalloc(sizeof(*listener), GFP_KERNEL);
 	if (!listener)
 		return -ENOMEM;
 

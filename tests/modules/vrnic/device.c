@@ -108,7 +108,7 @@ static struct ib_mr *get_dma_mr(struct ib_pd *pd, int access)
 }
 
 static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
-				 struct ib_udata *udata)
+				 KCMA_REG_MR_ARGS *udata)
 {
 	return ERR_PTR(-EOPNOTSUPP);
 }
