@@ -4,7 +4,7 @@
 import hashlib
 import statistics
 import subprocess
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from rig.guest import CM_MODULES
@@ -17,6 +17,7 @@ from .report import Figures
 
 HERE = TREE / "tests/bench"
 CMBENCH = TREE / "build/bench/cmbench"
+MODULES = ("slow_handlers", "idle_clock")
 GUEST = {"icount": "1", "memory": "4G", "timeout": "7200", "CMBENCH": str(CMBENCH)}
 
 
@@ -47,8 +48,8 @@ class Subject:
 
     def store(self) -> Path:
         run = self.run
-        inputs = [CMBENCH, run.script, TREE / "tests/modules/slow_handlers/slow_handlers.c",
-                  CACHE / run["kernel"] / "vmlinux"]
+        inputs = [CMBENCH, run.script, CACHE / run["kernel"] / "vmlinux",
+                  *(TREE / f"tests/modules/{name}/{name}.c" for name in MODULES)]
         if run["modules"] == "kcma":
             inputs += [run.build / place / f"{name}.ko" for name, place in CM_MODULES.items()]
         digest = hashlib.sha256(run.variables["REPEATS"].encode())
@@ -59,15 +60,14 @@ class Subject:
         path.touch()
         return path
 
-    def boot(self, samples: list[Point], **variables: str) -> str:
-        """Returns the guest's figures, one line a sample."""
-        words = " ".join(map(str, samples))
-        run = Run(self.run.script, self.run.settings | variables | {"SAMPLES": words})
+    def boot(self, samples: list[str], **settings: str) -> str:
+        """Returns the guest's figures, one to a line."""
+        run = Run(self.run.script, self.run.settings | settings | {"SAMPLES": " ".join(samples)})
         figures = self.logs / "figures"
         print(f"taking {len(samples)} samples into {figures.relative_to(TREE)}", flush=True)
         runner = Runner([run], verbose=False, interactive=False)
         failures = runner.boot(run, run["modules"], self.logs).failures
-        self.failed = bool(failures)
+        self.failed |= bool(failures)
         print(f"{self.logs.name}: {runner.seconds[run.label]:.0f} s", *failures, sep="\n  ")
         return figures.read_text() if figures.exists() else ""
 
@@ -75,12 +75,15 @@ class Subject:
         store = self.store()
         known = store.read_text()
         taken = parse_samples(known)
-        missing = [point for point in points
-                   if not (point.flat and self.run["modules"] == "stock")
-                   for _ in range(point.samples - len(taken[point.scenario, point.n]))]
-        # Stock skips these, and they leave a grown neighbour table for later points to walk.
-        missing.sort(key=lambda point: point.flat)
-        new = self.boot(missing) if missing else ""
+        # Stock skips the flat points, which leave a grown neighbour table for later ones to walk.
+        wanted = sorted((p for p in points if not (p.flat and self.run["modules"] == "stock")),
+                        key=lambda point: point.flat)
+        new = ""
+        for cpus in sorted({point.cpus for point in wanted}):
+            missing = {point.sample: point.samples - len(taken[point.scenario, point.n])
+                       for point in wanted if point.cpus == cpus}
+            if samples := list(Counter(missing).elements()):
+                new += self.boot(samples, cpus=str(cpus), parallel="0")
         if not self.failed:
             with store.open("a") as file:
                 file.write(new)
@@ -91,5 +94,5 @@ class Subject:
         return self.measure([])
 
     def profile(self, point: Point) -> str:
-        self.boot([point] * point.samples, PROFILER=str(CMBENCH.with_name("record")))
+        self.boot([point.sample] * point.samples, PROFILER=str(CMBENCH.with_name("record")))
         return "" if self.failed else stacks.profile(self.logs)

@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 """The points that the benchmark measures."""
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 FLAT_BASE = 100
 FLAT_LIMIT = 1.5
 TARGET_KERNEL = "6.12"
+# Level with stock: the same point differs by up to 4% between boots.
+LEVEL = 0.95
 
 
 @dataclass(frozen=True)
@@ -14,14 +17,21 @@ class Point:
     scenario: str
     n: int
     samples: int = 1
-    ratio: float = 1.0
+    ratio: float = LEVEL
     flat: bool = False
+    most: float = math.inf
 
-    def __str__(self) -> str:
-        return f"{self.scenario}:{self.n}"
+    @property
+    def sample(self) -> str:
+        """What cmbench runs. SCENARIO.FIGURE is one of several figures of one run."""
+        return f"{self.scenario.partition('.')[0]}:{self.n}"
+
+    @property
+    def cpus(self) -> int:
+        return 2 if self.scenario == "poller" else 1
 
     def target(self, kernel: str) -> float:
-        return self.ratio if kernel == TARGET_KERNEL else 1.0
+        return self.ratio if kernel == TARGET_KERNEL else LEVEL
 
 
 def read_plan() -> list[Point]:
@@ -29,8 +39,12 @@ def read_plan() -> list[Point]:
     for line in Path(__file__).with_name("points").read_text().splitlines():
         if not line.startswith("#"):
             scenario, n, samples, target = line.split()
-            ratio = 1.0 if target in ("-", "flat") else float(target)
-            points.append(Point(scenario, int(n), int(samples), ratio, target == "flat"))
+            point = Point(scenario, int(n), int(samples), flat=target == "flat")
+            if target.startswith("<"):
+                point = replace(point, most=float(target[1:]))
+            elif target not in ("-", "flat"):
+                point = replace(point, ratio=float(target))
+            points.append(point)
     return points
 
 
@@ -40,14 +54,15 @@ def select(words: list[str], samples: int | None) -> list[Point]:
     chosen = [] if words else plan
     for word in words:
         scenario, colon, n = word.partition(":")
-        planned = [point for point in plan if point.scenario == scenario]
+        planned = [p for p in plan if scenario in (p.scenario, p.scenario.partition(".")[0])]
         if not planned:
             known = " ".join(dict.fromkeys(point.scenario for point in plan))
             raise ValueError(f"no scenario is called {scenario!r}; there are: {known}")
         if not colon:
             chosen += planned
         elif n.isdecimal() and int(n) > 0:
-            chosen += [p for p in planned if p.n == int(n)] or [Point(scenario, int(n))]
+            chosen += ([p for p in planned if p.n == int(n)]
+                       or [Point(p.scenario, int(n)) for p in planned])
         else:
             raise ValueError(f"N must be a positive number in {word!r}")
     return [replace(p, samples=samples or p.samples) for p in dict.fromkeys(chosen)]

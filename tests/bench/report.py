@@ -12,10 +12,11 @@ from .plan import FLAT_BASE, FLAT_LIMIT, Point
 Figures = dict[tuple[str, int], float]
 
 PLOT_COLUMNS = 4
+MISSED = "**MISSED**"
 
 
 def verdict(met: bool) -> str:
-    return "met" if met else "**MISSED**"
+    return "met" if met else MISSED
 
 
 def ratio_rows(kernel: str, points: list[Point], units: dict[str, str],
@@ -24,15 +25,17 @@ def ratio_rows(kernel: str, points: list[Point], units: dict[str, str],
     yield "|---|--:|---|--:|--:|--:|--:|---|"
     for point in points:
         theirs, mine = (figures.get((point.scenario, point.n)) for figures in (stock, ours))
-        cells = [f"{figure:,.0f}" if figure else "" for figure in (theirs, mine)]
-        target = point.target(kernel)
-        if theirs and mine:
-            cells += [f"{theirs / mine:.2f}", f"{target:g}", verdict(theirs / mine >= target)]
-        elif point.flat or not (theirs or mine):
+        cells = ["" if figure is None else f"{figure:,.0f}" for figure in (theirs, mine)]
+        least = point.target(kernel)
+        target = f"{least:g}" + (f", under {point.most:g}" if point.most < math.inf else "")
+        if theirs is not None and mine is not None:
+            cells += [f"{theirs / mine:.2f}" if mine else "", target,
+                      verdict(theirs >= mine * least and mine < point.most)]
+        elif point.flat or (theirs is None and mine is None):
             continue
         else:
-            cells += ["", f"{target:g}", ""]
-        yield (f"| {point.scenario:16} | {point.n:7,} | {units[point.scenario]:12} | "
+            cells += ["", target, ""]
+        yield (f"| {point.scenario:22} | {point.n:7,} | {units[point.scenario]:12} | "
                + "{:>10} | {:>10} | {:>7} | {:>4} | {} |".format(*cells))
 
 

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
-#include <rdma/rdma_cma_abi.h>
 
 #include "bench.h"
 
@@ -25,7 +24,9 @@
 int client, server;
 
 /* No QP is made, but ib_cm takes a repeated number for a stale connection. */
-static uint32_t next_qp_num = 2;
+uint32_t next_qp_num = 2;
+
+uint32_t source_addr;
 
 void channels_open(void)
 {
@@ -72,6 +73,7 @@ void id_listen(uint32_t id)
 void id_resolve_addr(uint32_t id, uint32_t addr, int port)
 {
 	COMMAND(client, RESOLVE_IP, resolve_ip, 0, .id = id, .dst_addr = net_address(addr, port),
+		.src_addr = source_addr ? net_address(source_addr, 0) : (struct sockaddr_in6){},
 		.timeout_ms = TIMEOUT_MS);
 }
 
@@ -117,13 +119,26 @@ uint32_t id_device_index(uint32_t id)
 	return reply.ibdev_index;
 }
 
+bool event_within(int channel, int ms)
+{
+	return poll(&(struct pollfd){ .fd = channel, .events = POLLIN }, 1, ms) > 0;
+}
+
+struct ucma_abi_event_resp next_event(int channel)
+{
+	struct ucma_abi_event_resp event;
+
+	QUERY(channel, GET_EVENT, get_event, event);
+	return event;
+}
+
 /* Returns the id that the event is for. */
 uint32_t expect_event(int channel, enum rdma_cm_event_type type)
 {
 	struct ucma_abi_event_resp event;
 
 	do {
-		QUERY(channel, GET_EVENT, get_event, event);
+		event = next_event(channel);
 	} while (event.event == RDMA_CM_EVENT_TIMEWAIT_EXIT);
 	if (event.event != type || event.status)
 		errx(1, "expected %s, got %s with status %d", rdma_event_str(type),
@@ -133,8 +148,6 @@ uint32_t expect_event(int channel, enum rdma_cm_event_type type)
 
 void expect_no_event(int channel)
 {
-	struct pollfd readable = { .fd = channel, .events = POLLIN };
-
-	if (poll(&readable, 1, 0))
+	if (event_within(channel, 0))
 		errx(1, "an unexpected event is waiting");
 }

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,21 +21,32 @@ int repeats = 500;
 
 static const struct scenario *const groups[] = {
 	id_scenarios, resolve_scenarios, connect_scenarios, teardown_scenarios, memory_scenarios,
-	NULL
+	weather_scenarios, mass_scenarios, NULL
 };
+
+static struct {
+	const struct scenario *scenario;
+	int n;
+} sample;
+
+void report(const char *figure, double value)
+{
+	printf("%s.%s %d %.0f\n", sample.scenario->name, figure, sample.n, value);
+}
 
 static void list_scenarios(void)
 {
 	for (int i = 0; groups[i]; i++)
 		for (const struct scenario *s = groups[i]; s->name; s++)
-			printf("%-17s %-13s %s\n", s->name, s->unit, s->operation);
+			if (s->unit)
+				printf("%-23s %-13s %s\n", s->name, s->unit, s->operation);
 }
 
 static const struct scenario *find_scenario(const char *name)
 {
 	for (int i = 0; groups[i]; i++)
 		for (const struct scenario *s = groups[i]; s->name; s++)
-			if (!strcmp(s->name, name))
+			if (s->run && !strcmp(s->name, name))
 				return s;
 	errx(2, "no scenario is called '%s'", name);
 }
@@ -57,9 +69,18 @@ static bool take_sample(const struct scenario *scenario, int n)
 
 	CHECK(child >= 0);
 	if (!child) {
+		double figure;
+
+		sample.scenario = scenario;
+		sample.n = n;
 		alarm(DEADLINE_S);
+		/* The clock races while a page comes from the host. */
+		CHECK(!mlockall(MCL_CURRENT));
 		channels_open();
-		printf("%s %d %.0f\n", scenario->name, n, scenario->run(n));
+		figure = scenario->run(n);
+		if (scenario->unit)
+			printf("%s %d %.0f\n", scenario->name, n, figure);
+		actors_stop();
 		exit(0);
 	}
 	CHECK(waitpid(child, &status, 0) == child);

@@ -30,6 +30,12 @@ long long meter_now_ns(void)
 	return clock_ns(CLOCK_MONOTONIC);
 }
 
+/* Rounded up, since a wait of less than a millisecond says nothing about the weather. */
+double meter_ms(long long ns)
+{
+	return (ns + 999999) / 1000000;
+}
+
 /* The number on the first line that matches @format. */
 long long file_number(const char *path, const char *format)
 {
@@ -52,7 +58,7 @@ static struct reading take_reading(void)
 	long long before = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	struct reading reading;
 
-	reading.idle = file_number("/proc/timer_list", " .idle_sleeptime : %lld");
+	reading.idle = file_number("/sys/module/idle_clock/parameters/idle_ns", "%lld");
 	own_cost += clock_ns(CLOCK_THREAD_CPUTIME_ID) - before;
 	reading.busy = meter_now_ns() - reading.idle - own_cost;
 	return reading;

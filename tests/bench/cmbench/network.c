@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <linux/netlink.h>
+#include <rdma/rdma_netlink.h>
 
 #include "bench.h"
 
@@ -39,7 +41,7 @@ static void let_settle(void)
 	sleep(10);
 }
 
-static void run(const char *command)
+void net_run(const char *command)
 {
 	if (system(command))
 		errx(1, "failed: %s", command);
@@ -47,24 +49,82 @@ static void run(const char *command)
 
 static void add_address_and_device(void)
 {
-	run("ip address add 198.18.0.1/15 dev bench0");
-	run("rdma link add rxe0 type rxe netdev bench0");
+	net_run("ip address add 198.18.0.1/15 dev bench0");
+	net_run("rdma link add rxe0 type rxe netdev bench0");
 	let_settle();
 }
 
 void net_create(void)
 {
-	run("ip link add bench0 up arp on type dummy");
+	net_run("ip link add bench0 up arp on type dummy");
 	add_address_and_device();
 }
 
 /* Takes the RDMA device, addresses and neighbours with it. */
 void net_destroy(void)
 {
-	run("ip link delete bench0");
+	net_run("ip link delete bench0");
 	if (!access("/sys/class/net/slave0", F_OK))
-		run("ip link delete slave0 && ip link delete slave1");
+		net_run("ip link delete slave0 && ip link delete slave1");
+	if (!access("/sys/class/net/near", F_OK))
+		net_run("ip link delete near");
 	let_settle();
+}
+
+/* From a source bound to one end, the other is routed over the cable. */
+void net_lay_cable(void)
+{
+	net_run("ip -batch - <<EOF\n"
+		"link add near up address 02:00:00:00:01:01 type veth peer far\n"
+		"link set far address 02:00:00:00:01:02 up\n"
+		"address add 172.16.0.1/16 dev near\n"
+		"address add 172.16.0.2/16 dev far\n"
+		"neighbour add 172.16.0.2 dev near lladdr 02:00:00:00:01:02\n"
+		"neighbour add 172.16.0.1 dev far lladdr 02:00:00:00:01:01\n"
+		"EOF\n"
+		"for end in near far; do rdma link add $end type rxe netdev $end; done");
+	file_write("/proc/sys/net/ipv4/conf/near/accept_local", "1");
+	file_write("/proc/sys/net/ipv4/conf/far/accept_local", "1");
+	source_addr = NEAR_ADDR;
+	let_settle();
+}
+
+void net_shape_cable(const char *netem)
+{
+	CHECK(!setenv("NETEM", netem, 1));
+	net_run("for end in near far; do tc qdisc add dev $end root netem limit 100000 $NETEM; done");
+}
+
+/* Not at random, so that every sample loses as many. */
+void net_drop_every(int nth)
+{
+	char command[256];
+
+	snprintf(command, sizeof(command),
+		 "for end in near far; do tc qdisc add dev $end ingress &&\n"
+		 "tc filter add dev $end ingress matchall action pass random determ drop %d; done",
+		 nth);
+	net_run(command);
+}
+
+/* Without starting a program, which would be measured. */
+void net_delete_device(uint32_t index)
+{
+	struct {
+		struct nlmsghdr header;
+		struct nlattr attribute;
+		uint32_t device;
+	} request = {
+		.header.nlmsg_len = sizeof(request),
+		.header.nlmsg_type = RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_DELLINK),
+		.header.nlmsg_flags = NLM_F_REQUEST,
+		.attribute.nla_len = sizeof(request.attribute) + sizeof(request.device),
+		.attribute.nla_type = RDMA_NLDEV_ATTR_DEV_INDEX,
+		.device = index,
+	};
+	int sock = socket(AF_NETLINK, SOCK_RAW, NETLINK_RDMA);
+
+	CHECK(send(sock, &request, sizeof(request), 0) > 0);
 }
 
 void net_add_aliases(int addresses)
@@ -80,7 +140,7 @@ void net_add_aliases(int addresses)
 
 void net_add_dead_range(void)
 {
-	run("ip route add 100.64.0.0/10 dev bench0");
+	net_run("ip route add 100.64.0.0/10 dev bench0");
 	/* ARP's own retries would be charged only to runs that last over a second. */
 	file_write("/proc/sys/net/ipv4/neigh/bench0/retrans_time_ms", "600000");
 }
@@ -88,10 +148,10 @@ void net_add_dead_range(void)
 void net_move_to_bond(void)
 {
 	net_destroy();
-	run("modprobe bonding max_bonds=0");
-	run("ip link add bench0 up type bond mode active-backup fail_over_mac active");
-	run("ip link add slave0 master bench0 type dummy");
-	run("ip link add slave1 master bench0 type dummy");
+	net_run("modprobe bonding max_bonds=0");
+	net_run("ip link add bench0 up type bond mode active-backup fail_over_mac active");
+	net_run("ip link add slave0 master bench0 type dummy");
+	net_run("ip link add slave1 master bench0 type dummy");
 	add_address_and_device();
 }
 

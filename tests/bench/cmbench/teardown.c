@@ -2,8 +2,6 @@
 /* Scenarios in which ids end, or lose their device or link. */
 #include <fcntl.h>
 #include <unistd.h>
-#include <linux/netlink.h>
-#include <rdma/rdma_netlink.h>
 
 #include "bench.h"
 
@@ -80,22 +78,10 @@ static double storm_down(int n)
 
 static double link_delete(int n)
 {
-	struct {
-		struct nlmsghdr header;
-		struct nlattr attribute;
-		uint32_t device;
-	} request = {
-		.header.nlmsg_len = sizeof(request),
-		.header.nlmsg_type = RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_DELLINK),
-		.header.nlmsg_flags = NLM_F_REQUEST,
-		.attribute.nla_len = sizeof(request.attribute) + sizeof(request.device),
-		.attribute.nla_type = RDMA_NLDEV_ATTR_DEV_INDEX,
-		.device = id_device_index(idle_ids(n)[0]),
-	};
-	int sock = socket(AF_NETLINK, SOCK_RAW, NETLINK_RDMA);
+	uint32_t device = id_device_index(idle_ids(n)[0]);
 
 	meter_start();
-	CHECK(send(sock, &request, sizeof(request), 0) > 0);
+	net_delete_device(device);
 	for (int i = 0; i < n; i++)
 		expect_event(client, RDMA_CM_EVENT_DEVICE_REMOVAL);
 	return meter_stop(n);
