@@ -45,6 +45,7 @@ A kernel that kcma cannot run on keeps its own.
 
 %package -n libkcma
 Summary:	RDMA connection manager: library
+License:	GPL-2.0-only OR Linux-OpenIB
 
 %description -n libkcma
 %{summary_text}
@@ -53,6 +54,7 @@ connection manager's device.
 
 %package -n libkcma-devel
 Summary:	RDMA connection manager: development files
+License:	GPL-2.0-only OR Linux-OpenIB
 Requires:	libkcma%{?_isa} = %{version}-%{release}
 Requires:	rdma-core-devel
 
@@ -119,13 +121,14 @@ cat >/dev/null
 %{_usrsrc}/kcma-%{version}
 
 %files -n libkcma
+%license COPYING shim/COPYING.OpenIB
 %{_libdir}/libkcma.so.*
 
 %files -n libkcma-devel
 %{_docdir}/libkcma-devel
 %{_includedir}/kcma
 %{_libdir}/libkcma.so
-%{_libdir}/pkgconfig/libkcma.pc
+%{_libdir}/pkgconfig/*.pc
 %{_mandir}/man3/*
 
 %changelog
