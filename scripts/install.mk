@@ -52,7 +52,7 @@ install-boot:
 install-dkms:
 	install -d $(DKMS_SOURCE)
 	cp -r --parents Kbuild cma include ucma host/check-layout \
-		$(filter-out %.mk,$(wildcard scripts/*)) $(DKMS_SOURCE)
+		scripts/check-exports scripts/probes scripts/stock-crcs $(DKMS_SOURCE)
 	$(call fill_in,644,host/dkms/dkms.conf,$(DKMS_SOURCE)/dkms.conf)
 	$(call fill_in,755,host/dkms/refuse-install,$(DKMS_SOURCE)/host/dkms/refuse-install)
 	$(call fill_in,755,host/dkms/manage,$(DESTDIR)$(HELPERS)/dkms/manage)
