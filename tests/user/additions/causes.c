@@ -4,7 +4,36 @@
 
 #define STATS "/proc/net/rdma_cm/stats"
 
-TEST(questions_leave_the_cause_alone, .only = ROCE)
+TEST(a_failure_that_was_overcome_is_not_the_cause)
+{
+	struct end listener = listening(channel(), RDMA_PS_TCP, ADDR(local4(), 0), 0), server;
+	struct sockaddr *taken = ADDR(local4(), local_port(&listener));
+	struct end end = created(channel(), RDMA_PS_TCP);
+
+	EXPECT_ERR(kcma_bind(end.fd, end.id, taken), EADDRINUSE);
+	EXPECT_CAUSE(&end, "port_held");
+	OK(kcma_bind(end.fd, end.id, ADDR(local4(), 0)));
+	EXPECT_CAUSE(&end, "none");
+
+	OK(kcma_resolve_addr(end.fd, end.id, NULL, taken, RESOLVE_MS));
+	EXPECT_EVENT(end.fd, ADDR_RESOLVED, 0);
+	EXPECT_ERR(try_connect(&end), EINVAL);
+	EXPECT_CAUSE(&end, "wrong_state");
+	OK(kcma_resolve_route(end.fd, end.id, RESOLVE_MS));
+	EXPECT_EVENT(end.fd, ROUTE_RESOLVED, 0);
+	EXPECT_CAUSE(&end, "none");
+
+	OK(try_connect(&end));
+	server = requested(&listener, NULL);
+	establish(&end, &server);
+	EXPECT_ERR(kcma_set_connect_retries(end.fd, end.id, UINT32_MAX), EINVAL);
+	EXPECT_CAUSE(&end, "bad_argument");
+	OK(kcma_disconnect(server.fd, server.id));
+	EXPECT_EVENT(end.fd, DISCONNECTED, 0);
+	EXPECT_CAUSE(&end, "none");
+}
+
+TEST(questions_and_tidying_up_leave_the_cause_alone, .only = ROCE)
 {
 	struct end end = connecting(channel(), RDMA_PS_TCP, ADDR(local4(), 7));
 	uint32_t handle = UINT32_MAX;
@@ -14,6 +43,8 @@ TEST(questions_leave_the_cause_alone, .only = ROCE)
 	local_port(&end);
 	OK(kcma_device_index(end.fd, end.id));
 	OK(kcma_set_option(end.fd, end.id, KCMA_OPTION_LEVEL, KCMA_OPTION_HANDLE, &handle, 4));
+	kcma_disconnect(end.fd, end.id);
+	EXPECT_ERR(try_connect(&end), EINVAL);
 	EXPECT_CAUSE(&end, "no_listener");
 }
 
