@@ -75,13 +75,13 @@ static void model_judge_claim(struct model *model, const struct model_id *id, in
 	for (int i = 0; i < ARRAY_SIZE(model->ids); i++) {
 		const struct model_id *other = &model->ids[i];
 
-		if (model_is_rival(other, id, id->held_port) && model_conflict(id, other)) {
+		if (model_is_rival(other, id, id->port) && model_conflict(id, other)) {
 			conflicts = true;
 			explained |= model_conflict(id, other) == err;
 		}
 	}
 	KUNIT_ASSERT_TRUE_MSG(model->test, conflicts ? explained : !err,
-			      "step %u: %s port %u gave %d", model->step, id->src->text, id->held_port,
+			      "step %u: %s port %u gave %d", model->step, id->src->text, id->port,
 			      err);
 }
 
@@ -122,11 +122,11 @@ static enum model_outcome model_judge_ephemeral(struct model *model, struct mode
 		return GOT_NONE;
 	}
 
-	id->held_port = fixture_port(id->cm_id);
-	outcome = model_offer(model, id, id->held_port);
+	id->port = fixture_port(id->cm_id);
+	outcome = model_offer(model, id, id->port);
 	KUNIT_ASSERT_NE_MSG(model->test, outcome, GOT_NONE, "step %u: port %u was not to be had",
-			    model->step, id->held_port);
-	model->last_port = id->held_port;
+			    model->step, id->port);
+	model->last_port = id->port;
 	return outcome;
 }
 
@@ -149,7 +149,7 @@ static void model_create(struct model *model, struct model_id *id)
 		id->dst_port = 80 + model_roll(model, 2);
 	}
 	if (model_roll(model, 2))
-		id->held_port = LOW_PORT + model_roll(model, PORT_COUNT);
+		id->port = LOW_PORT + model_roll(model, PORT_COUNT);
 
 	id->reuseaddr = model_roll(model, 2);
 	KUNIT_ASSERT_EQ(model->test, rdma_set_reuseaddr(id->cm_id, id->reuseaddr), 0);
@@ -162,12 +162,12 @@ static void model_create(struct model *model, struct model_id *id)
 
 static void model_bind(struct model *model, struct model_id *id)
 {
-	struct sockaddr *src = &fixture_addr(model->test, id->src->text, id->held_port)->sa;
+	struct sockaddr *src = &fixture_addr(model->test, id->src->text, id->port)->sa;
 	struct sockaddr *dst = &fixture_addr(model->test, id->dst->text, id->dst_port)->sa;
 	int err = id->may_listen ? rdma_bind_addr(id->cm_id, src) :
 				   rdma_resolve_addr(id->cm_id, src, dst, 1000);
 
-	if (id->held_port) {
+	if (id->port) {
 		model_judge_claim(model, id, err);
 		model->outcomes[!err ? BOUND : err == -EADDRINUSE ? IN_USE : NOT_AVAILABLE]++;
 	} else {
