@@ -132,10 +132,12 @@ static void cma_failure_remember(struct cma_id *id, struct cma_why why)
 {
 	lockdep_assert_held(&id->lock);
 	if (why.reason != KCMA_REASON_WRONG_STATE || !id->why.reason ||
-	    id->why.reason == KCMA_REASON_WRONG_STATE)
+	    id->why.reason == KCMA_REASON_WRONG_STATE) {
 		id->why = why;
-	else
-		id->misstep = why;
+		return;
+	}
+	id->misstep = why;
+	id->why.overcome |= !cma_state_has_ended(id->state);
 }
 
 /* A misplaced call neither ends the step in hand nor has taken its time. */

@@ -130,6 +130,12 @@ bool cma_state_has_wait_ahead(enum cma_state state)
 		IN(ESTABLISHED)) & BIT(state);
 }
 
+/* Whether only tidying up is left, which must not hide why the id ended. */
+bool cma_state_has_ended(enum cma_state state)
+{
+	return (IN(DISCONNECTED) | IN(CLOSED) | IN(FAILED) | IN(DEVICE_REMOVED)) & BIT(state);
+}
+
 enum cma_shown_state cma_state_shown(enum cma_state state)
 {
 	return cma_states[state].shown;

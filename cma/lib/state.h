@@ -128,6 +128,7 @@ int cma_input_event(enum cma_input input);
 bool cma_state_waits(enum cma_state state);
 bool cma_state_may_yet_connect(enum cma_state state);
 bool cma_state_has_wait_ahead(enum cma_state state);
+bool cma_state_has_ended(enum cma_state state);
 enum cma_shown_state cma_state_shown(enum cma_state state);
 enum kcma_step cma_state_step(enum cma_state state);
 const char *cma_state_name(enum cma_state state);

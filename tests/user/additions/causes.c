@@ -33,6 +33,16 @@ TEST(a_failure_that_was_overcome_is_not_the_cause)
 	EXPECT_CAUSE(&end, "none");
 }
 
+TEST(a_call_in_the_wrong_state_is_not_blamed_on_the_call_before)
+{
+	struct end end = created(channel(), RDMA_PS_TCP);
+
+	EXPECT_ERR(kcma_bind(end.fd, end.id, ADDR(SILENT4, 0)), EADDRNOTAVAIL);
+	EXPECT_CAUSE(&end, "address_not_local");
+	EXPECT_ERR(kcma_resolve_route(end.fd, end.id, RESOLVE_MS), EINVAL);
+	EXPECT_CAUSE(&end, "wrong_state");
+}
+
 TEST(questions_and_tidying_up_leave_the_cause_alone, .only = ROCE)
 {
 	struct end end = connecting(channel(), RDMA_PS_TCP, ADDR(local4(), 7));
