@@ -24,7 +24,9 @@ static void fill_receive(struct vhca_qp *qp, const struct vhca_packet *packet)
 	wc->sl = packet->sl;
 	wc->src_qp = packet->source_qpn;
 	wc->pkey_index = max(vhca_pkey_index(vhca_qp_port(qp), packet->pkey), 0);
-	wc->wc_flags = packet->has_grh ? IB_WC_GRH : 0;
+	wc->wc_flags = (packet->has_grh ? IB_WC_GRH : 0) |
+		       (packet->has_immediate ? IB_WC_WITH_IMM : 0);
+	wc->ex.imm_data = packet->immediate;
 	if (wc->byte_len > wqe->sges->length) {
 		wc->status = IB_WC_LOC_LEN_ERR;
 	} else if (!grh) {
@@ -116,7 +118,7 @@ int vhca_ud_send(struct vhca_qp *qp, struct vhca_wqe *wqe, const struct ib_ud_wr
 	bool copied;
 
 	lockdep_assert_held(&vhca_lock);
-	if (wqe->opcode != IB_WR_SEND)
+	if (wqe->opcode != IB_WR_SEND && wqe->opcode != IB_WR_SEND_WITH_IMM)
 		return -EOPNOTSUPP;
 	if (wqe->remote.length > ib_mtu_enum_to_int(VHCA_MTU))
 		return -EMSGSIZE;
@@ -125,6 +127,8 @@ int vhca_ud_send(struct vhca_qp *qp, struct vhca_wqe *wqe, const struct ib_ud_wr
 		return -ENOMEM;
 
 	address_packet(packet, qp, wr);
+	packet->has_immediate = wqe->opcode == IB_WR_SEND_WITH_IMM;
+	packet->immediate = packet->has_immediate ? wqe->immediate : 0;
 	copied = vhca_copy_message(qp, wqe, packet->data);
 	vhca_send_done(qp, wqe, copied ? IB_WC_SUCCESS : IB_WC_LOC_PROT_ERR);
 	if (copied && vhca_qp_port(qp)->state >= needed)

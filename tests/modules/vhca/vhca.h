@@ -11,6 +11,9 @@
 #define VHCA_H
 
 #include <kcma/compat.h>
+#if __has_include("linux/hex.h")
+#include <linux/hex.h>
+#endif
 #include <linux/kfifo.h>
 #include <linux/sizes.h>
 #include <rdma/ib_mad.h>
@@ -109,7 +112,8 @@ struct vhca_packet {
 	u8 ingress;			/* the switch's port, or 0 if no adapter sent it */
 	u16 slid, dlid, pkey;
 	u8 sl;
-	bool has_grh;
+	bool has_grh, has_immediate;
+	__be32 immediate;
 	u32 source_qpn, dest_qpn, qkey;
 	struct ib_grh grh;
 	u32 length;
