@@ -2,7 +2,7 @@
 /* opensm under load, and as it comes, goes, hands over and renumbers the subnet. */
 #include "opensm.h"
 
-#define PATIENT_MS	600000	/* ib_sa repeats a query after a tenth of this */
+#define PATIENT_MS	300000	/* ib_sa repeats a query after a tenth of this */
 #define HASTY_MS	2000
 #define CROWD		50
 #define HANDFUL		5
@@ -145,6 +145,7 @@ OPENSM_CASE(opensm_is_gone_and_comes_back)
 /* ib_sa repeats a query to the SA that it first asked, so these may fail. A second try may not. */
 static void expect_routes_at_last(struct crowd crowd)
 {
+	waiting_for(HERE, "the routes that were pending");
 	for (int routed = 0, failures = 0; routed < crowd.count;) {
 		struct ucma_abi_event_resp event = next_event(crowd.fd);
 
@@ -159,16 +160,17 @@ static void expect_routes_at_last(struct crowd crowd)
 }
 
 /* Those who ask after the hand-over must not be made to wait for the old master's answer. */
-static void hand_over(const char *standby_options, void (*displace_master)(void))
+static void hand_over(bool master_dies)
 {
 	struct crowd early = crowd_of(HANDFUL), late = crowd_of(CROWD);
 	struct traffic traffic = start_traffic();
 
-	start_opensm(SECOND_SM, NULL, standby_options);
-	await_in_log(SECOND_SM, "Entering STANDBY state");
 	fabric("drop path all");
 	ask_all(early, PATIENT_MS);
-	displace_master();
+	start_opensm(SECOND_SM, NULL, master_dies ? "" : "--priority 10");
+	await_in_log(SECOND_SM, "Entering STANDBY state");
+	if (master_dies)
+		fabric("down %x", FIRST_SM);
 	await_subnet(SECOND_SM);
 	EXPECT_EQ(near_port("sm_lid"), 2);
 	fabric("pass path");
@@ -178,25 +180,14 @@ static void hand_over(const char *standby_options, void (*displace_master)(void)
 	expect_routes_at_last(early);
 }
 
-static void unplug_master(void)
-{
-	fabric("down %x", FIRST_SM);
-}
-
 OPENSM_CASE(opensm_standby_takes_over_from_a_dead_host)
 {
-	hand_over("", unplug_master);
-}
-
-/* A sweep finds the standby, and its higher priority. */
-static void make_master_sweep(void)
-{
-	signal_opensm(FIRST_SM, SIGHUP);
+	hand_over(true);
 }
 
 OPENSM_CASE(opensm_hands_over_to_a_higher_priority)
 {
-	hand_over("--priority 10", make_master_sweep);
+	hand_over(false);
 }
 
 OPENSM_CASE(opensm_changes_a_lid)
