@@ -76,7 +76,7 @@ struct place row_place(const struct row *row, enum kcma_field field)
 	return place;
 }
 
-/* Returns the end of the digits. sprintf() would take most of the time of "kcma ids". */
+/* Returns its end. sprintf(), in inet_ntop() too, would take most of the time of "kcma ids". */
 static char *put_decimal(char *to, uint64_t number)
 {
 	if (number >= 10)
@@ -91,11 +91,12 @@ const char *place_text(const struct place *place, bool with_port, char text[FIEL
 	bool bracketed = place->family == AF_IB || (place->family == AF_INET6 && with_port);
 	char *to = stpcpy(text, place->family == AF_IB ? "ib[" : bracketed ? "[" : "");
 
-	if (place->family == AF_INET)
-		inet_ntop(AF_INET, &place->addr.s6_addr32[3], to, INET_ADDRSTRLEN);
-	else
-		inet_ntop(AF_INET6, &place->addr, to, INET6_ADDRSTRLEN);
-	to += strlen(to);
+	if (place->family == AF_INET) {
+		for (int i = 12; i < 16; i++)
+			to = put_decimal(i > 12 ? stpcpy(to, ".") : to, place->addr.s6_addr[i]);
+	} else {
+		to += strlen(inet_ntop(AF_INET6, &place->addr, to, INET6_ADDRSTRLEN));
+	}
 	if (place->scope)
 		to = put_decimal(stpcpy(to, "%"), place->scope);
 	to = stpcpy(to, bracketed ? "]" : "");
@@ -162,6 +163,8 @@ const char *row_netns_name(const struct row *row)
 	return *name ? name : NULL;
 }
 
+#define DERIVED_MEMBERS 5
+
 typedef void member_fn(void *context, const char *key, const char *text, bool is_string);
 
 static void visit_address(const struct row *row, enum kcma_field field, const char *addr_key,
@@ -199,15 +202,13 @@ static void visit_members(const struct row *row, member_fn *visit, void *context
 		visit(context, "netns_name", row_netns_name(row), true);
 }
 
-/* Every string is printable ASCII by now. */
-static void print_member(void *separator, const char *key, const char *text, bool is_string)
+/* Writes a comma and the member at @cursor. Every string is printable ASCII by now. */
+static void put_member(void *cursor, const char *key, const char *text, bool is_string)
 {
-	char member[2 * FIELD_TEXT_SIZE + 64];
-	char *to = stpcpy(stpcpy(member + 2, key), is_string ? "\":\"" : "\":");
+	char *to = stpcpy(stpcpy(stpcpy(*(char **)cursor, ",\""), key), "\":");
 
-	member[0] = *(char *)separator;
-	member[1] = '"';
-
+	if (is_string)
+		*to++ = '"';
 	for (; *text; text++) {
 		if (*text == '"' || *text == '\\')
 			*to++ = '\\';
@@ -215,14 +216,18 @@ static void print_member(void *separator, const char *key, const char *text, boo
 	}
 	if (is_string)
 		*to++ = '"';
-	fwrite_unlocked(member, 1, to - member, stdout);
-	*(char *)separator = ',';
+	*(char **)cursor = to;
 }
 
 void row_print_json(const struct row *row)
 {
-	visit_members(row, print_member, &(char){ '{' });
-	putchar_unlocked('}');
+	static char line[(KCMA_FIELD_COUNT + DERIVED_MEMBERS) * 3 * FIELD_TEXT_SIZE];
+	char *end = line;
+
+	visit_members(row, put_member, &end);
+	*line = '{';
+	*end++ = '}';
+	fwrite_unlocked(line, 1, end - line, stdout);
 }
 
 static void add_member(void *object, const char *key, const char *text, bool is_string)

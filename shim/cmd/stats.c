@@ -56,7 +56,7 @@ static const char *title_of(const char *group)
 	static const char *const titles[][2] = {
 		{ "ids", "Ids" }, { "event", "Events" }, { "reason", "Failures" },
 		{ "ended_by", "Connections ended by" }, { "connect_us", "Connects that took" },
-		{ "lost", "Records lost" }, { "gate", "Pacing" },
+		{ "lost", "Records lost" }, { "gate", "The gate" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
