@@ -175,7 +175,7 @@ TEST(process_names_are_escaped)
 TEST(tracepoints_follow_an_id_from_its_creation)
 {
 	struct pair pair;
-	char *trace, *id;
+	char *trace, *id, *where;
 
 	write_file(TRACING "events/kcma/enable", "1");
 	pair = pending_pair(local4());
@@ -192,6 +192,12 @@ TEST(tracepoints_follow_an_id_from_its_creation)
 	EXPECT_IN(trace, format("kcma_state: %sfrom=route_resolved to=request_sent ", id));
 	EXPECT_IN(trace, format("kcma_event: %sevent=rejected status=28", id));
 	EXPECT_IN(trace, format("kcma_failure: %sstep=connect reason=peer_rejected error=28", id));
+
+	where = format(" src=%s:%u dst=%s:%u dev=rxe0 netns=", local4(), local_port(&pair.client),
+		       local4(), local_port(&pair.listener));
+	EXPECT_IN(line_with(trace, format("kcma_state: %s", id)), where);
+	EXPECT_IN(line_with(trace, format("kcma_event: %s", id)), where);
+	EXPECT_IN(line_with(trace, format("kcma_failure: %s", id)), where);
 }
 
 static bool finished_reading;
