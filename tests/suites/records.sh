@@ -2,7 +2,7 @@
 #
 # The log of failures and ends, netlink, and the commands that read them.
 # run: kernel=6.12 modules=kcma
-# run-all: kernel=debug modules=kcma REQUESTS=3000
+# run-all: kernel=debug modules=kcma REQUESTS=3000 timeout=900
 
 # tests/user/explain/explain.h names these addresses.
 network() {
