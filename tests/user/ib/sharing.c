@@ -182,3 +182,42 @@ UNCOMPARED(unplug_under_a_shared_query, 0)
 		EXPECT_NO_EVENT(ends[i].fd);
 	}
 }
+
+/* ib_sa repeats the patient id's query only after a minute. */
+UNCOMPARED(a_lost_query_costs_a_waiter_a_tenth_of_its_time_out, 0)
+{
+	struct end patient, hasty;
+
+	fabric("drop path");
+	patient = waiter(PATIENT_MS);
+	hasty = waiter(2000);
+	EXPECT(event_within(hasty.fd, 300));
+	EXPECT_EVENT(hasty.fd, ROUTE_RESOLVED, 0);
+	EXPECT_EVENT(patient.fd, ROUTE_RESOLVED, 0);
+}
+
+UNCOMPARED(a_lost_query_delays_no_newcomer_once_a_waiter_has_given_up_on_it, 0)
+{
+	struct end newcomer;
+
+	fabric("drop path");
+	waiter(PATIENT_MS);
+	EXPECT_EVENT(waiter(2000).fd, ROUTE_RESOLVED, 0);
+	newcomer = waiter(PATIENT_MS);
+	EXPECT(event_within(newcomer.fd, 100));
+	EXPECT_EVENT(newcomer.fd, ROUTE_RESOLVED, 0);
+}
+
+UNCOMPARED(one_refused_query_fails_one_of_a_hundred, 0)
+{
+	struct end crowd[100];
+
+	fabric("fail path 0x100");
+	fabric("hold sa_reply all");
+	gather(crowd, ARRAY_SIZE(crowd));
+	fabric("pass sa_reply");
+	settle();
+	fabric("release");
+	EXPECT_EQ(EXPECT_EVENT(crowd->fd, ROUTE_ERROR, -EINVAL).uid, crowd->uid);
+	expect_routes(crowd, ARRAY_SIZE(crowd), ARRAY_SIZE(crowd) - 1);
+}
