@@ -9,6 +9,7 @@
  */
 #include <linux/inetdevice.h>
 #include <net/addrconf.h>
+#include <net/l3mdev.h>
 #include <net/route.h>
 #include <rdma/ib_cache.h>
 #include <rdma/ib_mad.h>
@@ -110,6 +111,7 @@ static enum kcma_reason cma_diagnose_link(struct net_device *netdev, struct cma_
 {
 	bool ipoib = netdev->type == ARPHRD_INFINIBAND;
 	enum kcma_reason reason = KCMA_REASON_NONE;
+	struct net_device *parent;
 
 	strscpy(facts->netdev, netdev->name, sizeof(facts->netdev));
 	if (port)
@@ -117,8 +119,13 @@ static enum kcma_reason cma_diagnose_link(struct net_device *netdev, struct cma_
 					   facts);
 	if (reason)
 		return reason;
-	if (!netif_running(netdev))
+	if (!netif_running(netdev)) {
+		/* A VLAN goes down with its parent, and cannot come up before it. */
+		parent = rdma_vlan_dev_real_dev(netdev);
+		if (parent && !netif_running(parent))
+			strscpy(facts->netdev, parent->name, sizeof(facts->netdev));
 		return KCMA_REASON_LINK_DOWN;
+	}
 	if (netif_carrier_ok(netdev))
 		return KCMA_REASON_NONE;
 	/* On a working port, IPoIB has carrier once it has joined its group. */
@@ -153,21 +160,26 @@ static bool cma_subnet_has(struct in_device *in_dev, __be32 addr)
 	return false;
 }
 
-/* The routes of an interface go down with it, but its IPv4 addresses stay. */
-enum kcma_reason cma_diagnose_down_subnet(struct cma_id *id, struct cma_facts *facts)
+/*
+ * Why the interface that has the destination's subnet was not used. Its routes go down
+ * with it, or into its VRF, but its IPv4 addresses stay where we can see them.
+ */
+enum kcma_reason cma_diagnose_subnet(struct cma_id *id, struct cma_facts *facts)
 {
 	const union cma_addr *dst = cma_dst(id);
 	struct in_device *in_dev;
 	struct net_device *netdev;
-	int ifindex = 0;
+	int ifindex = 0, own_vrf;
 
 	if (dst->sa.sa_family != AF_INET || cma_addr_is_wildcard(dst))
 		return KCMA_REASON_NONE;
 
 	rcu_read_lock();
+	own_vrf = l3mdev_master_ifindex_by_index(cma_id_net(id), cma_dev_addr(id)->bound_dev_if);
 	for_each_netdev_rcu(cma_id_net(id), netdev) {
-		in_dev = netif_running(netdev) ? NULL : __in_dev_get_rcu(netdev);
-		if (in_dev && cma_subnet_has(in_dev, dst->in.sin_addr.s_addr))
+		in_dev = __in_dev_get_rcu(netdev);
+		if (in_dev && cma_subnet_has(in_dev, dst->in.sin_addr.s_addr) &&
+		    (!netif_running(netdev) || l3mdev_master_ifindex_rcu(netdev) != own_vrf))
 			ifindex = netdev->ifindex;
 	}
 	rcu_read_unlock();
@@ -175,7 +187,7 @@ enum kcma_reason cma_diagnose_down_subnet(struct cma_id *id, struct cma_facts *f
 		return KCMA_REASON_NONE;
 
 	*facts = (struct cma_facts){};
-	return cma_diagnose_netdev(cma_id_net(id), ifindex, facts);
+	return cma_diagnose_netdev(cma_id_net(id), ifindex, facts) ?: KCMA_REASON_OTHER_VRF;
 }
 
 /* Why an address that ib_core does not find is not there. Never KCMA_REASON_NONE. */
@@ -221,7 +233,7 @@ enum kcma_reason cma_diagnose_no_gid(struct cma_id *id, struct cma_facts *facts)
 	reason = cma_diagnose_link(netdev, port, facts);
 	dev_put(netdev);
 	if (!port)
-		return cma_diagnose_down_subnet(id, facts) ?: KCMA_REASON_NO_RDMA_DEVICE;
+		return cma_diagnose_subnet(id, facts) ?: KCMA_REASON_NO_RDMA_DEVICE;
 
 	if (!rdma_dev_access_netns(port->dev->ib, net))
 		reason = KCMA_REASON_DEVICE_HIDDEN;

@@ -129,7 +129,7 @@ static int cma_nexthop_blame_route(struct cma_id *id, int err)
 
 	if (!reason && cma_source_is_gone(id))
 		reason = KCMA_REASON_SOURCE_GONE;
-	reason = reason ?: cma_diagnose_down_subnet(id, &facts);
+	reason = reason ?: cma_diagnose_subnet(id, &facts);
 	if (!reason)
 		reason = id->dev_port && ifindex ? KCMA_REASON_NO_ROUTE_FROM_SOURCE :
 						   KCMA_REASON_NO_ROUTE;
@@ -164,7 +164,7 @@ static int cma_nexthop_blame(struct cma_id *id, const struct cma_nexthop *hop,
 
 	reason = cma_diagnose_netdev(cma_id_net(id), hop->dev_addr.bound_dev_if, &facts);
 	if (!reason && !facts.transport)
-		reason = cma_diagnose_down_subnet(id, &facts);
+		reason = cma_diagnose_subnet(id, &facts);
 	if (!reason && cma_nexthop_is_assumed(id))
 		reason = KCMA_REASON_NO_ROUTE_FROM_SOURCE;
 	cma_addr_set_port(&facts.next_hop, 0);

@@ -84,6 +84,10 @@ static enum kcma_reason cma_iwarp_reason(struct cma_id *id, int err)
 		return KCMA_REASON_TCP_PORT_HELD;
 	case -ECONNREFUSED:
 		return KCMA_REASON_NO_LISTENER;
+	case -EINVAL:
+		if (cma_addr_is_link_local(cma_dst(id)) && !cma_dst(id)->in6.sin6_scope_id)
+			return KCMA_REASON_BAD_ARGUMENT;
+		break;
 	case -EINTR:
 	case -ERESTARTSYS:
 		return KCMA_REASON_INTERRUPTED;

@@ -82,7 +82,8 @@
 	X(REPLY_NOT_RECEIVED,	 reply_not_received)		\
 	X(NO_IPOIB_INTERFACE,	 no_ipoib_interface)		\
 	X(WRONG_PORT,		 wrong_port)			\
-	X(MTU_MISMATCH,		 mtu_mismatch)
+	X(MTU_MISMATCH,		 mtu_mismatch)			\
+	X(OTHER_VRF,		 other_vrf)
 
 /* What the id was doing when it failed. */
 #define KCMA_STEPS(X)						\

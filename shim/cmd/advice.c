@@ -54,6 +54,10 @@ static json_object *fields_of(json_object *failure)
 		add_text(fields, "gateway", next_hop);
 	if (strchr(text_of(fields, "group", ""), ':'))
 		add_number(fields, "group6", 1);
+	if (strchr(text_of(fields, "dst", ""), ':'))
+		add_number(fields, "dst6", 1);
+	if (!strncmp(text_of(fields, "dst", ""), "fe80:", 5))
+		add_number(fields, "link_local", 1);
 	return fields;
 }
 

@@ -39,6 +39,9 @@ REASON(WRONG_CREDENTIALS,
 REASON(BAD_ARGUMENT,
 	"A call was given a value that it cannot use.",
 	"Check that step's address family, link-local scope, port space and option values.")
+VARIANT(BAD_ARGUMENT, "step=connect transport=iwarp link_local",
+	"The destination <dst> is link-local, and names no interface.",
+	"Add one, as in <dst>%<netdev>.")
 
 REASON(WRONG_STATE,
 	"A call came when the id was in no state for it.",
@@ -220,6 +223,17 @@ REASON(NO_ROUTE,
 	"There is no IP route to the destination.",
 	"Try 'ip route get <dst>' in the program's namespace and VRF. On InfiniBand, the IPoIB "
 	"interface must be up and have an address.")
+VARIANT(NO_ROUTE, "error=-13",
+	"A route or a policy rule prohibits the destination.",
+	"See 'ip rule' and 'ip route show table all type prohibit'.")
+VARIANT(NO_ROUTE, "dst6",
+	"There is no IPv6 route to the destination.",
+	"Try 'ip route get <dst>' in the program's namespace and VRF. The RDMA interface needs "
+	"an IPv6 address: see 'ip -6 -br address' and its disable_ipv6.")
+
+REASON(OTHER_VRF,
+	"The destination's subnet is on an interface in another VRF than the id.",
+	"Bind the id to an address of <netdev>: 'ip vrf exec' does not reach RDMA ids.")
 
 REASON(NO_ROUTE_FROM_SOURCE,
 	"The source address ties the id to an interface that has no route to the destination.",
@@ -321,8 +335,8 @@ VARIANT(PEER_SILENT, "step=accept",
 VARIANT(PEER_SILENT, "transport=roce",
 	NULL,
 	"Run 'kcma why :<dst_port>' on <dst>. If that has nothing, check that <dst> is on an "
-	"RDMA device there and has a route back to <src>, that the right interface answers ARP "
-	"(arp_ignore), and that UDP port 4791 passes both ways.")
+	"RDMA device there and has a route back to <src>, that 'ip neighbour show dev <netdev>' "
+	"has the right interface's MAC (arp_ignore), and that UDP port 4791 passes both ways.")
 VARIANT(PEER_SILENT, "transport=infiniband",
 	NULL,
 	"Run 'kcma why :<dst_port>' on <dst>. If that has nothing, the path may be stale: see "

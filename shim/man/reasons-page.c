@@ -48,8 +48,8 @@ int main(void)
 	puts("# Reasons\n\n"
 	     "What `kcma why` says for each reason. It fills each `<field>` in from the record, and takes the\n"
 	     "first \"with\" row whose conditions the record meets. `gateway` is a next hop that is not the\n"
-	     "destination, and `group6` a group that is not IPv4. This page is made from `shim/lib/wording.h`\n"
-	     "by `make reasons`.");
+	     "destination; `dst6`, `link_local` and `group6` tell the kind of the destination or group. This\n"
+	     "page is made from `shim/lib/wording.h` by `make reasons`.");
 #define SECTION(title)	printf("\n## %s\n\n| Reason | Meaning | Next |\n|---|---|---|\n", title);
 #define REASON(name, text, advice)		print_row(#name, NULL, text, advice);
 #define VARIANT(name, conditions, text, advice)	print_row(#name, conditions, text, advice);

@@ -146,6 +146,34 @@ PROVOKER(no_route_from_source)
 		       SAYS("netdev=d0", "'ip route show dev d0'"));
 }
 
+PROVOKER(other_vrf)
+{
+	EXPECT_EQ(shell("modprobe vrf"), 0);
+	add_wire();
+	ip_for_this_case("link add red up type vrf table 10\nlink set w0 master red",
+			 "link delete red");
+	return FAILURE(RESOLVE_ADDR, -ENETUNREACH, unresolved(NULL, WIRE_PEER4, ENETUNREACH),
+		       SAYS("Bind the id to an address of w0"));
+}
+
+TEST(a_vlan_that_is_down_with_its_parent_names_the_parent)
+{
+	EXPECT_EQ(shell("modprobe 8021q"), 0);
+	ip_for_this_case("link add p0 up type dummy\nlink add link p0 name p0.5 up type vlan id 5\n"
+			 "address add 10.0.11.1/24 dev p0.5\nlink set p0 down", "link delete p0");
+	unresolved(NULL, "10.0.11.2", ENETUNREACH);
+	EXPECT_WHY("link_down", "to 10.0.11.2:7000", "'ip link set p0 up'");
+}
+
+TEST(a_prohibited_destination_is_told_from_a_missing_route)
+{
+	ip_for_this_case("rule add to 192.0.2.51 prohibit", "rule del to 192.0.2.51 prohibit");
+	unresolved(NULL, "192.0.2.51", EACCES);
+	EXPECT_WHY("no_route", "prohibits the destination", "'ip rule'");
+	unresolved(NULL, "2001:db8:9::1", ENETUNREACH);
+	EXPECT_WHY("no_route", "'ip route get 2001:db8:9::1'", "disable_ipv6");
+}
+
 TEST(a_dead_gateway_is_named)
 {
 	ip_for_this_case("route add 10.0.9.0/24 via 192.0.2.254", "route del 10.0.9.0/24");
@@ -201,6 +229,17 @@ PROVOKER(host_unreachable)
 	ip_for_this_case("link set d1 arp on", "link set d1 arp off");
 	EXPECT_ERR(connect_over_iwarp(&end), EHOSTUNREACH);
 	return FAILURE(CONNECT, -EHOSTUNREACH, end, SAYS("transport=iwarp", "'ping 10.0.1.98'"));
+}
+
+TEST(a_link_local_destination_without_a_scope_is_named_on_iwarp)
+{
+	struct end end;
+
+	use_iwarp();
+	ip_for_this_case("route add fe80::1234 dev d1", "route del fe80::1234 dev d1");
+	end = routed(channel(), RDMA_PS_TCP, ADDR("fe80::1234", 7000));
+	EXPECT_ERR(connect_over_iwarp(&end), EINVAL);
+	EXPECT_WHY("bad_argument", "as in fe80::1234%d1");
 }
 
 static void ignore(int signal)
