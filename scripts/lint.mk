@@ -19,9 +19,10 @@ KERNEL_EXEMPT := CONSTANT_COMPARISON COMPLEX_MACRO MACRO_ARG_UNUSED TRAILING_SEM
 USER_EXEMPT := $(KERNEL_EXEMPT) ARRAY_SIZE BRACKET_SPACE NAKED_SSCANF SSCANF_TO_KSTRTO \
 	       STRCPY STRNCPY VOLATILE PREFER_DEFINED_ATTRIBUTE_MACRO PREFER_FALLTHROUGH
 
-.PHONY: lint checkpatch shellcheck mypy kernel-doc layers reasons check-reasons
+.PHONY: lint checkpatch shellcheck mypy kernel-doc layers reasons check-reasons check-netlink
 
-lint: checkpatch shellcheck mypy kernel-doc layers check-reasons sparse-6.12 sparse-6.1 ## every static check
+lint: check-reasons check-netlink sparse-6.1
+lint: checkpatch shellcheck mypy kernel-doc layers ## every static check
 
 checkpatch: setup
 	@$(call each,$(filter-out $(USER_C_FILES),$(C_FILES))) \
@@ -48,6 +49,9 @@ reasons: build/reasons-page ## write Documentation/reasons.md from shim/lib/word
 
 check-reasons: build/reasons-page
 	@$< | diff -u Documentation/reasons.md - || { echo 'run "make reasons"'; false; }
+
+check-netlink: setup
+	@scripts/check-netlink .
 
 layers: sparse-6.12
 	@scripts/check-layers cma build/6.12/cma

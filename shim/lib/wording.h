@@ -45,16 +45,14 @@ VARIANT(BAD_ARGUMENT, "step=connect transport=iwarp link_local",
 
 REASON(WRONG_STATE,
 	"A call came when the id was in no state for it.",
-	"Look for an earlier failure with 'kcma why id=<id>', or for a call made before its "
-	"event came.")
+	"Look for an earlier failure with 'kcma why id=<id>', or for a call made before its event came.")
 VARIANT(WRONG_STATE, "!id",
 	NULL,
 	"Look for a call made before its event came.")
 
 REASON(NOT_SUPPORTED,
 	"This kind of device or port space cannot do that.",
-	"iWARP has no datagrams, multicast or connect time-out, only InfiniBand has services "
-	"and the IPoIB port space, and an id can be confined to one kind of device.")
+	"iWARP has no datagrams, multicast or connect time-out, only InfiniBand has services and the IPoIB port space, and an id can be confined to one kind of device.")
 VARIANT(NOT_SUPPORTED, "step=join transport=roce group6",
 	"RoCE v2 has multicast groups only for IPv4, and <group> is not IPv4.",
 	"Join an IPv4 group.")
@@ -79,8 +77,7 @@ REASON(EVENT_LIMIT,
 
 REASON(PRIVATE_DATA_TOO_LONG,
 	"There is more private data than the message holds.",
-	"Send at most 56 bytes to connect, 196 to accept and 148 to reject; datagram ids 180 "
-	"and 136.")
+	"Send at most 56 bytes to connect, 196 to accept and 148 to reject; datagram ids 180 and 136.")
 
 REASON(QP_ERROR,
 	"A kernel consumer's queue pair could not be created or moved.",
@@ -88,12 +85,10 @@ REASON(QP_ERROR,
 
 REASON(PROVIDER_ERROR,
 	"The driver or ib_cm refused, and nothing on this host shows why.",
-	"See the errno, and dmesg. A path that the program supplied may name a GID or P_Key "
-	"that the port lacks.")
+	"See the errno, and dmesg. A path that the program supplied may name a GID or P_Key that the port lacks.")
 VARIANT(PROVIDER_ERROR, "transport=iwarp",
 	"The iWARP driver refused, and nothing on this host shows why.",
-	"See the errno, and dmesg. It needs the number of a real queue pair, and read depths "
-	"within 'ibv_devinfo -v -d <dev>'.")
+	"See the errno, and dmesg. It needs the number of a real queue pair, and read depths within 'ibv_devinfo -v -d <dev>'.")
 
 REASON(INTERRUPTED,
 	"A signal interrupted an iWARP connect while it waited for TCP.",
@@ -103,13 +98,11 @@ SECTION("This host's address, port and link")
 
 REASON(ADDRESS_NOT_LOCAL,
 	"No interface of this network namespace has that address.",
-	"Look for <src> in 'ip -br address'. At boot, wait for the address or bind the "
-	"wildcard.")
+	"Look for <src> in 'ip -br address'. At boot, wait for the address or bind the wildcard.")
 
 REASON(ADDRESS_TENTATIVE,
 	"The IPv6 address is still being checked for duplicates, or has one.",
-	"See 'ip -6 address show to <src>': wait while it is tentative, and change it if it is "
-	"dadfailed.")
+	"See 'ip -6 address show to <src>': wait while it is tentative, and change it if it is dadfailed.")
 
 REASON(ADDRESS_MAPPED,
 	"IPv4-mapped IPv6 addresses cannot be bound.",
@@ -121,32 +114,27 @@ REASON(SOURCE_GONE,
 
 REASON(NO_RDMA_DEVICE,
 	"The interface for this address has no RDMA device.",
-	"Compare 'ip route get <dst>' with the netdevs in 'rdma link'. On InfiniBand it must be"
-	" an IPoIB interface.")
+	"Compare 'ip route get <dst>' with the netdevs in 'rdma link'. On InfiniBand it must be an IPoIB interface.")
 VARIANT(NO_RDMA_DEVICE, "netdev dst",
 	"The route leaves by <netdev>, which has no RDMA device.",
-	"Compare 'ip route get <dst>' with the netdevs in 'rdma link'. On InfiniBand, the IPoIB"
-	" interface must be up and have an address.")
+	"Compare 'ip route get <dst>' with the netdevs in 'rdma link'. On InfiniBand, the IPoIB interface must be up and have an address.")
 VARIANT(NO_RDMA_DEVICE, "netdev",
 	"The address is on <netdev>, which has no RDMA device.",
-	"Use an address of one of the netdevs in 'rdma link', or on InfiniBand of an IPoIB "
-	"interface.")
+	"Use an address of one of the netdevs in 'rdma link', or on InfiniBand of an IPoIB interface.")
 VARIANT(NO_RDMA_DEVICE, "!netdev",
 	"This host has no RDMA device that could serve.",
 	"See 'rdma link', and that the adapter's driver is loaded.")
 
 REASON(DEVICE_HIDDEN,
 	"The RDMA device belongs to another network namespace.",
-	"On the host, 'rdma system show' says exclusive: move the device with 'rdma dev set "
-	"<dev> netns NAME', or share the devices.")
+	"On the host, 'rdma system show' says exclusive: move the device with 'rdma dev set <dev> netns NAME', or share the devices.")
 
 REASON(NO_GID,
 	"The RDMA device has no GID for the source address.",
 	"See 'ibv_devinfo -v -d <dev>'. A new address gets its GID after a moment.")
 VARIANT(NO_GID, "transport=roce",
 	NULL,
-	"See 'ibv_devinfo -v -d <dev>', and default_roce_mode in /sys/kernel/config/rdma_cm. A "
-	"new address gets its GID after a moment, and a bond's standby port has none.")
+	"See 'ibv_devinfo -v -d <dev>', and default_roce_mode in /sys/kernel/config/rdma_cm. A new address gets its GID after a moment, and a bond's standby port has none.")
 VARIANT(NO_GID, "transport=infiniband",
 	"No InfiniBand port of this host has that GID.",
 	"Compare it with 'ibv_devinfo -v'. A subnet manager can change a port's prefix.")
@@ -156,8 +144,7 @@ VARIANT(NO_GID, "transport=iwarp",
 
 REASON(GID_TABLE_FULL,
 	"The port's GID table is full, so this address has no GID.",
-	"Remove addresses from <netdev> and the interfaces above it, then add this one again. "
-	"'ibv_devinfo -v -d <dev>' shows the table.")
+	"Remove addresses from <netdev> and the interfaces above it, then add this one again. 'ibv_devinfo -v -d <dev>' shows the table.")
 
 REASON(LINK_DOWN,
 	"This host's interface for that address is down.",
@@ -179,13 +166,11 @@ REASON(NO_SUBNET_MANAGER,
 
 REASON(NO_PKEY,
 	"This host's port is not a member of that partition.",
-	"Look for <pkey> with 'grep -r . /sys/class/infiniband/<dev>/ports/<port>/pkeys', and "
-	"add the port to it in the subnet manager's partitions.conf.")
+	"Look for <pkey> with 'grep -r . /sys/class/infiniband/<dev>/ports/<port>/pkeys', and add the port to it in the subnet manager's partitions.conf.")
 
 REASON(NO_BROADCAST_GROUP,
 	"The IPoIB interface has not joined its partition's broadcast group.",
-	"See 'saquery -g'. The partition needs the ipoib flag, and a rate and MTU that this "
-	"port can do.")
+	"See 'saquery -g'. The partition needs the ipoib flag, and a rate and MTU that this port can do.")
 
 REASON(NO_PORT_ON_SUBNET,
 	"No active InfiniBand port of this host has the destination's subnet prefix.",
@@ -201,13 +186,11 @@ REASON(MTU_TOO_SMALL,
 
 REASON(PORT_HELD,
 	"Another id has that port.",
-	"See who with 'kcma ids :<src_port>'. The errno is EADDRNOTAVAIL if either address is a"
-	" wildcard.")
+	"See who with 'kcma ids :<src_port>'. The errno is EADDRNOTAVAIL if either address is a wildcard.")
 
 REASON(PORT_PRIVILEGED,
 	"Ports below 1024 need CAP_NET_BIND_SERVICE.",
-	"Choose a higher port or grant the capability; ip_unprivileged_port_start does not "
-	"apply.")
+	"Choose a higher port or grant the capability; ip_unprivileged_port_start does not apply.")
 
 REASON(PORTS_EXHAUSTED,
 	"No ephemeral port is left.",
@@ -221,15 +204,13 @@ SECTION("Finding the peer")
 
 REASON(NO_ROUTE,
 	"There is no IP route to the destination.",
-	"Try 'ip route get <dst>' in the program's namespace and VRF. On InfiniBand, the IPoIB "
-	"interface must be up and have an address.")
+	"Try 'ip route get <dst>' in the program's namespace and VRF. On InfiniBand, the IPoIB interface must be up and have an address.")
 VARIANT(NO_ROUTE, "error=-13",
 	"A route or a policy rule prohibits the destination.",
 	"See 'ip rule' and 'ip route show table all type prohibit'.")
 VARIANT(NO_ROUTE, "dst6",
 	"There is no IPv6 route to the destination.",
-	"Try 'ip route get <dst>' in the program's namespace and VRF. The RDMA interface needs "
-	"an IPv6 address: see 'ip -6 -br address' and its disable_ipv6.")
+	"Try 'ip route get <dst>' in the program's namespace and VRF. The RDMA interface needs an IPv6 address: see 'ip -6 -br address' and its disable_ipv6.")
 
 REASON(OTHER_VRF,
 	"The destination's subnet is on an interface in another VRF than the id.",
@@ -241,15 +222,13 @@ REASON(NO_ROUTE_FROM_SOURCE,
 
 REASON(NEIGHBOUR_TIMEOUT,
 	"The destination did not answer ARP or neighbour discovery in time.",
-	"Try 'ping -I <netdev> <dst>'. The host may be down, or the address, the VLAN or the "
-	"time-out wrong.")
+	"Try 'ping -I <netdev> <dst>'. The host may be down, or the address, the VLAN or the time-out wrong.")
 VARIANT(NEIGHBOUR_TIMEOUT, "gateway",
 	"The gateway <gateway> did not answer ARP or neighbour discovery in time.",
 	"Try 'ping -I <netdev> <gateway>'. It may be down, or the route or the VLAN wrong.")
 VARIANT(NEIGHBOUR_TIMEOUT, "transport=infiniband",
 	"The destination did not answer ARP or neighbour discovery over IPoIB in time.",
-	"Try 'ping -I <netdev> <dst>'. The host may be down, not in partition <pkey>, or like "
-	"this one only a limited member.")
+	"Try 'ping -I <netdev> <dst>'. The host may be down, not in partition <pkey>, or like this one only a limited member.")
 
 REASON(NEIGHBOUR_TABLE_FULL,
 	"This host's neighbour table is full, so the peer could not be asked.",
@@ -257,8 +236,7 @@ REASON(NEIGHBOUR_TABLE_FULL,
 
 REASON(GATEWAY_GID_UNKNOWN,
 	"The destination is behind an IP gateway on InfiniBand, and nothing could name its GID.",
-	"RDMA does not pass an IP router. Use an address on the subnet of <netdev> or, across "
-	"an InfiniBand router, run ibacm.")
+	"RDMA does not pass an IP router. Use an address on the subnet of <netdev> or, across an InfiniBand router, run ibacm.")
 
 REASON(HOST_UNREACHABLE,
 	"TCP found no way to the host: it did not answer ARP, or a router or firewall said so.",
@@ -266,27 +244,21 @@ REASON(HOST_UNREACHABLE,
 
 REASON(SA_UNAVAILABLE,
 	"The InfiniBand port is active but has no address for its subnet administrator.",
-	"See 'sminfo -C <dev> -P <port>'. It passes once a new subnet manager has swept the "
-	"fabric.")
+	"See 'sminfo -C <dev> -P <port>'. It passes once a new subnet manager has swept the fabric.")
 
 REASON(SA_TIMEOUT,
 	"The subnet administrator did not answer in time.",
-	"See whether 'saquery -C <dev> -P <port> -c' answers, then its load and its log, and "
-	"the program's time-out.")
+	"See whether 'saquery -C <dev> -P <port> -c' answers, then its load and its log, and the program's time-out.")
 
 REASON(SA_ERROR,
-	"The subnet administrator refused, or has no such path. ib_sa does not pass its status "
-	"on.",
-	"See its log. The peer's port may be down or not in partition <pkey>, both may be "
-	"limited members, or the administrator overloaded.")
+	"The subnet administrator refused, or has no such path. ib_sa does not pass its status on.",
+	"See its log. The peer's port may be down or not in partition <pkey>, both may be limited members, or the administrator overloaded.")
 VARIANT(SA_ERROR, "peer_gid step=resolve_route",
 	NULL,
-	"Try 'saquery -C <dev> -P <port> -p --dgid <peer_gid>'. The peer's port may be down or "
-	"not in partition <pkey>, both may be limited members, or the administrator overloaded.")
+	"Try 'saquery -C <dev> -P <port> -p --dgid <peer_gid>'. The peer's port may be down or not in partition <pkey>, both may be limited members, or the administrator overloaded.")
 VARIANT(SA_ERROR, "step=join",
 	"The subnet administrator refused the join. ib_sa does not pass its status on.",
-	"Its log has the status. It may be out of multicast LIDs ('saquery -g'), or <group> may"
-	" have another partition, Q_Key, MTU or rate.")
+	"Its log has the status. It may be out of multicast LIDs ('saquery -g'), or <group> may have another partition, Q_Key, MTU or rate.")
 VARIANT(SA_ERROR, "sa_status",
 	"The subnet administrator refused, with status <sa_status>.",
 	"See its log. 0x0100 is a lack of resources, and 0x0200 an invalid request.")
@@ -299,12 +271,10 @@ SECTION("Connecting")
 
 REASON(NO_LISTENER,
 	"Nothing listens on that port, on the device that the request reached.",
-	"Run 'kcma ids :<dst_port>' on <dst>. TCP listeners do not count. If it listens on "
-	"another device, the wrong interface may be answering ARP: see arp_ignore.")
+	"Run 'kcma ids :<dst_port>' on <dst>. TCP listeners do not count. If it listens on another device, the wrong interface may be answering ARP: see arp_ignore.")
 VARIANT(NO_LISTENER, "transport=iwarp",
 	"Nothing listens on that TCP port for iWARP, or a firewall refuses it.",
-	"Run 'kcma ids :<dst_port>' on <dst>. A listener on a RoCE or InfiniBand device does "
-	"not count.")
+	"Run 'kcma ids :<dst_port>' on <dst>. A listener on a RoCE or InfiniBand device does not count.")
 VARIANT(NO_LISTENER, "step=request",
 	"The listener closed as the request arrived.",
 	"See whether the server is being restarted.")
@@ -316,32 +286,24 @@ VARIANT(PEER_REJECTED, "peer_reason",
 	"The peer's kernel refused, and gives the reason <peer_reason>.",
 	"Run 'kcma why :<dst_port>' on <dst>.")
 VARIANT(PEER_REJECTED, "transport=iwarp",
-	"The peer refused or reset the connection. On iWARP that can also be a closed port, a "
-	"full backlog or a TCP service.",
+	"The peer refused or reset the connection. On iWARP that can also be a closed port, a full backlog or a TCP service.",
 	"Run 'kcma why :<dst_port>' and 'kcma ids :<dst_port>' on <dst>.")
 VARIANT(PEER_REJECTED, "role=server",
 	"The client refused this host's reply, or exited on getting it.",
 	"Run 'kcma why :<src_port>' on <dst>, and see the program's log there.")
 
 REASON(PEER_SILENT,
-	"The request was sent and nothing came back. This host cannot tell which way it was "
-	"lost.",
-	"Run 'kcma why :<dst_port>' on <dst>. If that has nothing, check that <dst> is on an "
-	"RDMA device there and has a route back to <src>, and that the right interface answers "
-	"ARP (arp_ignore).")
+	"The request was sent and nothing came back. This host cannot tell which way it was lost.",
+	"Run 'kcma why :<dst_port>' on <dst>. If that has nothing, check that <dst> is on an RDMA device there and has a route back to <src>, and that the right interface answers ARP (arp_ignore).")
 VARIANT(PEER_SILENT, "step=accept",
 	"The reply was sent and the client never confirmed it.",
 	"Run 'kcma why :<src_port>' on <dst>. It has died, or messages to it are lost.")
 VARIANT(PEER_SILENT, "transport=roce",
 	NULL,
-	"Run 'kcma why :<dst_port>' on <dst>. If that has nothing, check that <dst> is on an "
-	"RDMA device there and has a route back to <src>, that 'ip neighbour show dev <netdev>' "
-	"has the right interface's MAC (arp_ignore), and that UDP port 4791 passes both ways.")
+	"Run 'kcma why :<dst_port>' on <dst>. If that has nothing, check that <dst> is on an RDMA device there and has a route back to <src>, that 'ip neighbour show dev <netdev>' has the right interface's MAC (arp_ignore), and that UDP port 4791 passes both ways.")
 VARIANT(PEER_SILENT, "transport=infiniband",
 	NULL,
-	"Run 'kcma why :<dst_port>' on <dst>. If that has nothing, the path may be stale: see "
-	"whether LID <peer_lid> is still the peer's with 'saquery -p --dgid <peer_gid>', and "
-	"that it is in partition <pkey>.")
+	"Run 'kcma why :<dst_port>' on <dst>. If that has nothing, the path may be stale: see whether LID <peer_lid> is still the peer's with 'saquery -p --dgid <peer_gid>', and that it is in partition <pkey>.")
 VARIANT(PEER_SILENT, "transport=iwarp",
 	"The peer did not answer on TCP port <dst_port>.",
 	"Try 'ping <dst>', and check the firewalls for that port.")
@@ -351,29 +313,22 @@ REASON(PEER_NOT_ACCEPTING,
 	"Run 'kcma ids :<dst_port> state=request_received' on <dst>.")
 VARIANT(PEER_NOT_ACCEPTING, "transport=iwarp",
 	"The peer took the TCP connection, and its program did not answer in time.",
-	"Run 'kcma ids :<dst_port>' on <dst>. The server is slow, or the port is a plain TCP "
-	"service's.")
+	"Run 'kcma ids :<dst_port>' on <dst>. The server is slow, or the port is a plain TCP service's.")
 
 REASON(REQUEST_NOT_SENT,
-	"The message was never sent: the port has many unanswered ones, and this host did not "
-	"answer a probe.",
-	"The peer is down or cut off: try 'ping <dst>'. net.rdma_cm.mad_slots=0 sends without "
-	"probing.")
+	"The message was never sent: the port has many unanswered ones, and this host did not answer a probe.",
+	"The peer is down or cut off: try 'ping <dst>'. net.rdma_cm.mad_slots=0 sends without probing.")
 
 REASON(PORT_CONGESTED,
-	"The time ran out while the port had more unanswered messages than it may send, so this"
-	" one may never have left.",
-	"Find the slow peers with 'kcma ids dev=<dev> state=request_sent,request_acked', or "
-	"allow more time.")
+	"The time ran out while the port had more unanswered messages than it may send, so this one may never have left.",
+	"Find the slow peers with 'kcma ids dev=<dev> state=request_sent,request_acked', or allow more time.")
 
 REASON(SEND_FAILED,
 	"This host's device could not send the message.",
 	"See QP 1 in 'rdma resource show qp link <dev>/<port>', and dmesg.")
 VARIANT(SEND_FAILED, "transport=roce",
 	NULL,
-	"See QP 1 in 'rdma resource show qp link <dev>/<port>', and dmesg. Soft-RoCE stops for "
-	"good once this host's firewall has dropped a packet to UDP port 4791: mend the rule, "
-	"then delete <dev> and add it again.")
+	"See QP 1 in 'rdma resource show qp link <dev>/<port>', and dmesg. Soft-RoCE stops for good once this host's firewall has dropped a packet to UDP port 4791: mend the rule, then delete <dev> and add it again.")
 
 REASON(STALE_CONNECTION,
 	"The peer still had a connection to this queue pair number.",
@@ -401,35 +356,28 @@ REASON(ADDRESS_MISMATCH,
 	"Compare 'kcma ids :<src_port>' with <src>.")
 
 REASON(NO_IPOIB_INTERFACE,
-	"The request has an IP header, and no IPoIB interface of the port has its P_Key and "
-	"address.",
-	"Bring up an IPoIB interface in partition <pkey> on <dev>/<port>. An AF_IB client must "
-	"leave the header's IP version 0.")
+	"The request has an IP header, and no IPoIB interface of the port has its P_Key and address.",
+	"Bring up an IPoIB interface in partition <pkey> on <dev>/<port>. An AF_IB client must leave the header's IP version 0.")
 
 REASON(WRONG_PORT,
 	"The request came in on another port than the one that has its address.",
-	"The client has an old or wrong neighbour entry for <src>, such as a bond's standby: "
-	"flush it there, and see arp_ignore here.")
+	"The client has an old or wrong neighbour entry for <src>, such as a bond's standby: flush it there, and see arp_ignore here.")
 
 REASON(REVERSE_ROUTE,
-	"The way back to the client does not leave by the interface that the request came in "
-	"on.",
-	"Try 'ip route get <dst> from <src> oif <netdev>'. Several interfaces in one subnet "
-	"need a route for each source, and arp_ignore.")
+	"The way back to the client does not leave by the interface that the request came in on.",
+	"Try 'ip route get <dst> from <src> oif <netdev>'. Several interfaces in one subnet need a route for each source, and arp_ignore.")
 
 REASON(QP_TYPE_MISMATCH,
 	"A request's queue pair type differs from the listener's.",
 	"Compare qp_type in 'kcma --json ids :<src_port>' at both ends.")
 
 REASON(MTU_MISMATCH,
-	"The client asks for a larger MTU than this port has. It can connect, but its large "
-	"messages will be lost.",
+	"The client asks for a larger MTU than this port has. It can connect, but its large messages will be lost.",
 	"Give both hosts the same MTU: see 'ip link show <netdev>' here, and the same on <dst>.")
 
 REASON(BACKLOG_FULL,
 	"A request was turned away because the listener's backlog is full.",
-	"See whether the program is stuck: 'kcma ids :<src_port>'. Else raise its backlog and "
-	"net.rdma_ucm.max_backlog.")
+	"See whether the program is stuck: 'kcma ids :<src_port>'. Else raise its backlog and net.rdma_ucm.max_backlog.")
 
 REASON(REJECTED_LOCALLY,
 	"The program on this host rejected the connection.",
@@ -441,34 +389,28 @@ REASON(REQUEST_UNANSWERED,
 
 REASON(PEER_GAVE_UP,
 	"The client left before this host had answered it.",
-	"It exited or timed out; step_ms is how long the server had taken. Run 'kcma why "
-	":<src_port>' on <dst>.")
+	"It exited or timed out; step_ms is how long the server had taken. Run 'kcma why :<src_port>' on <dst>.")
 
 REASON(REPLY_NOT_RECEIVED,
 	"This host had replied, and the client gave up without having had the reply.",
-	"Unless step_ms is tiny, messages to <dst> are lost: check the route there and its "
-	"firewall.")
+	"Unless step_ms is tiny, messages to <dst> are lost: check the route there and its firewall.")
 VARIANT(REPLY_NOT_RECEIVED, "transport=roce",
 	NULL,
-	"Unless step_ms is tiny, messages to <dst> are lost: check the route there, and its "
-	"firewall for UDP port 4791 coming in.")
+	"Unless step_ms is tiny, messages to <dst> are lost: check the route there, and its firewall for UDP port 4791 coming in.")
 
 REASON(PEER_NOT_CONFIRMING,
 	"The client's kernel has the reply, and its program did not answer.",
-	"Run 'kcma ids :<src_port> state=reply_received' on <dst>: that program is not reading "
-	"its events.")
+	"Run 'kcma ids :<src_port> state=reply_received' on <dst>: that program is not reading its events.")
 
 SECTION("Afterwards")
 
 REASON(DISCONNECT_TIMEOUT,
 	"The disconnect was sent and the peer did not answer. This end is closed.",
-	"The peer is down, or its program does not disconnect in turn: run 'kcma log "
-	"host=<src>' on <dst>.")
+	"The peer is down, or its program does not disconnect in turn: run 'kcma log host=<src>' on <dst>.")
 
 REASON(NEIGHBOUR_CHANGED,
 	"The peer's address moved to another hardware address.",
-	"Reconnect. If nothing failed over, look for two hosts with that address: 'arping -I "
-	"<netdev> <dst>'.")
+	"Reconnect. If nothing failed over, look for two hosts with that address: 'arping -I <netdev> <dst>'.")
 
 REASON(ADDRESS_CHANGED,
 	"The local bond failed over to another hardware address.",
@@ -476,8 +418,7 @@ REASON(ADDRESS_CHANGED,
 
 REASON(DEVICE_REMOVED,
 	"The RDMA device was removed.",
-	"See dmesg. If the removal hangs, 'kcma ids holds_removal=1' and 'rdma resource show "
-	"ctx' show what it waits for.")
+	"See dmesg. If the removal hangs, 'kcma ids holds_removal=1' and 'rdma resource show ctx' show what it waits for.")
 
 REASON(MULTICAST_RESET,
 	"The multicast membership was lost when the subnet changed.",

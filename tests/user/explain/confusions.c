@@ -57,8 +57,9 @@ TEST(the_client_learns_why_the_servers_kernel_refused)
 {
 	struct end listener = listening(channel(), RDMA_PS_TCP, ADDR(local4(), 7014), 0);
 	struct ucma_abi_event_resp event = EXPECT_EVENT(call(&listener, SECOND4).fd, REJECTED, 28);
+	static const char zeros[148];
 
-	EXPECT(!memcmp(event.param.conn.private_data, (char[148]){}, 148));
+	EXPECT(!memcmp(event.param.conn.private_data, zeros, sizeof(zeros)));
 	EXPECT_WHY("peer_rejected", ":7014", "peer_reason=address_mismatch",
 		   "The peer says: The port has a listener, but not for this address");
 

@@ -5,7 +5,7 @@
 #include "explain.h"
 
 #define WIRE_MTU "/sys/class/net/w0/mtu"
-#define WIRE_GID(index) "/sys/class/infiniband/wire/ports/1/gids/" #index
+#define WIRE_GIDS "/sys/class/infiniband/wire/ports/1/gids/"
 
 static struct end routed_on_wire(void)
 {
@@ -17,7 +17,7 @@ static struct end routed_on_wire(void)
 static void remove_wire_address(void)
 {
 	ip_for_this_case("address del " WIRE4 "/24 dev w0", NULL);
-	AWAIT(shell("grep -qs ffff:0a00:0501 " WIRE_GID(?)));
+	AWAIT(shell("grep -qs ffff:0a00:0501 " WIRE_GIDS "?"));
 }
 
 PROVOKER(source_gone)
@@ -118,7 +118,7 @@ PROVOKER(gid_table_full)
 	ip_for_this_case("link add link w0 name mv1 up type macvlan", NULL);
 	EXPECT_EQ(shell("for i in $(seq 0 1023); do echo address add 10.1.$((i / 256)).$((i %% 256))"
 			"/32 dev w0; done | ip -batch -"), 0);
-	AWAIT(!shell("grep -qs ffff " WIRE_GID(1023)));
+	AWAIT(!shell("grep -qs ffff " WIRE_GIDS "1023"));
 	ip_for_this_case("address add 10.0.6.1/24 dev mv1", NULL);
 	EXPECT_ERR(kcma_bind(end.fd, end.id, ADDR("10.0.6.1", 0)), ENODEV);
 	return FAILURE(BIND, -ENODEV, end, SAYS("netdev=mv1", "'ibv_devinfo -v -d wire'"));
