@@ -53,7 +53,8 @@ static ssize_t ucma_read(struct file *filp, char __user *buf, size_t len, loff_t
 	const size_t size = sizeof(struct rdma_ucm_event_resp);
 
 	if (!ib_safe_file_access(filp)) {
-		kcma_record_failure(NULL, KCMA_STEP_COMMAND, KCMA_REASON_WRONG_CREDENTIALS, -EACCES);
+		kcma_record_failure(NULL, KCMA_STEP_COMMAND, KCMA_REASON_WRONG_CREDENTIALS,
+				    -EACCES);
 		return -EACCES;
 	}
 	return len < size ? -EINVAL : ucma_read_events(filp, buf, size, len / size);

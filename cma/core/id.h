@@ -115,7 +115,7 @@ struct cma_id {
 			struct timer_list deadline;
 			struct cma_watcher neigh_watcher;
 			struct cma_port_space *port_space;
-			const atomic_t *unread_requests;	/* the consumer's count, for /proc */
+			const atomic_t *unread_requests;	/* for /proc */
 		};
 		struct {
 			u8 before_qp_num[CMA_STOCK_OFFSET(qp_num)];
@@ -135,7 +135,7 @@ struct cma_id {
 	struct work_struct reaper;
 	struct hlist_head groups;
 	struct list_head notices;		/* under @lock */
-	const struct cma_notice *notice_in_hand;	/* whose handler is running; only compared */
+	const struct cma_notice *notice_in_hand;	/* its handler is running */
 	struct socket *tcp_reservation;
 	struct cma_services *services;
 	unsigned long created;

@@ -105,8 +105,9 @@ static enum kcma_reason cma_message_silence(struct cma_id *id, enum cma_input in
 void cma_message_gave_up(struct cma_id *id, enum cma_input input, enum ib_wc_status status,
 			 struct cma_report *report)
 {
-	cma_report_set(report, input, cma_diagnose_own_end(id, cma_message_silence(id, input, status)),
-		       -ETIMEDOUT);
+	enum kcma_reason silence = cma_message_silence(id, input, status);
+
+	cma_report_set(report, input, cma_diagnose_own_end(id, silence), -ETIMEDOUT);
 }
 
 static void cma_message_poll(struct cma_id *id, bool expired, struct cma_report *report)
@@ -260,7 +261,8 @@ bool cma_message_send_again(struct cma_id *id, enum ib_wc_status status)
 	struct cma_kept_message *kept = cma_message_kept(id);
 	bool sent = kept && kept->has_deadline && timer_pending(&id->deadline) &&
 		    status == IB_WC_RESP_TIMEOUT_ERR && !cma_message_is_dreq(&kept->message) &&
-		    !cma_kept_is_stale(id, kept) && !cma_message_post(id, id->lower, &kept->message);
+		    !cma_kept_is_stale(id, kept) &&
+		    !cma_message_post(id, id->lower, &kept->message);
 
 	cma_clear_blame(id);
 	return sent;

@@ -68,7 +68,8 @@ static u8 cma_roce_tos_to_sl(struct net_device *netdev, u8 tos)
 static void cma_roce_address_path(struct cma_id *id, struct sa_path_rec *path)
 {
 	struct rdma_dev_addr *dev_addr = cma_dev_addr(id);
-	bool routed = dev_addr->network == RDMA_NETWORK_IPV4 || dev_addr->network == RDMA_NETWORK_IPV6;
+	bool routed = dev_addr->network == RDMA_NETWORK_IPV4 ||
+		      dev_addr->network == RDMA_NETWORK_IPV6;
 
 	path->rec_type = sa_conv_gid_to_pathrec_type(routed ? IB_GID_TYPE_ROCE_UDP_ENCAP :
 							      id->gid_type);
@@ -94,7 +95,8 @@ static int cma_roce_complete_path(struct cma_id *id, struct sa_path_rec *path)
 static int cma_roce_resolve_route(struct cma_id *id, unsigned long timeout_ms)
 {
 	struct sa_path_rec path = {
-		.traffic_class	= id->tos.set ? id->tos.value : READ_ONCE(id->dev_port->default_tos),
+		.traffic_class	= id->tos.set ? id->tos.value :
+						READ_ONCE(id->dev_port->default_tos),
 		.hop_limit	= cma_addr_is_ib(cma_dst(id)) ? 1 : cma_dev_addr(id)->hoplimit,
 		.reversible	= 1,
 		.pkey		= cpu_to_be16(IB_DEFAULT_PKEY_FULL),

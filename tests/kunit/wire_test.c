@@ -246,7 +246,7 @@ static void wire_expect_tight_timeout(struct kunit *test, u32 total_ms, u8 retri
 	if (timeout > 14)
 		KUNIT_EXPECT_LT(test, wire_patience_ms(timeout - 1, retries, lifetime), total_ms);
 
-	/* A lost REP is repeated in time, and the server outwaits us unless that would be slower. */
+	/* A lost REP is repeated in time, and short of stock's interval the server outwaits us. */
 	KUNIT_EXPECT_LE(test, reply, 20);
 	if (reply > 14 && retries)
 		KUNIT_EXPECT_LE(test, 2U << (reply - 8), total_ms);

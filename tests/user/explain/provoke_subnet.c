@@ -227,7 +227,8 @@ TEST(a_forged_reason_is_not_believed)
 	static const char *const forgeries[] = { "02ffff", "020005", "010022", "030022", "7f0022" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(forgeries); i++) {
-		struct end listener = far_listener(RDMA_PS_IB), end = routed_near_client(RDMA_PS_IB);
+		struct end listener = far_listener(RDMA_PS_IB);
+		struct end end = routed_near_client(RDMA_PS_IB);
 		struct ucma_abi_conn_param param = conn_param(&end);
 		char *mad;
 
