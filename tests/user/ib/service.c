@@ -24,7 +24,8 @@ static void ask(struct end end, uint64_t id, const char *name)
 
 static void expect_resolved(struct end end)
 {
-	EXPECT_EQ(expect_event(HERE, end.fd, KCMA_EVENT_ADDRINFO_RESOLVED, 0).uid, end.uid);
+	EXPECT_EQ(note_event(expect_event(HERE, end.fd, KCMA_EVENT_ADDRINFO_RESOLVED, 0)).uid,
+		  end.uid);
 }
 
 static void expect_error(struct end end, int error)
@@ -107,7 +108,7 @@ LOOKUP_CASE(lookup_table_of_many_segments)
 	}
 }
 
-UNCOMPARED(service_query_copies_only_what_fits, OURS)
+LOOKUP_CASE(lookup_query_copies_only_what_fits)
 {
 	const size_t header = offsetof(struct records, at);
 	struct end end = asker();
@@ -123,17 +124,68 @@ UNCOMPARED(service_query_copies_only_what_fits, OURS)
 	EXPECT_EQ(*(uint8_t *)&found.at[3], 0xee);
 }
 
-LOOKUP_CASE(lookup_leads_to_a_connection)
+LOOKUP_CASE(lookup_makes_the_first_record_the_destination)
 {
-	struct end listener = listen_on(near_rc(), TCP_GID(FAR_GID, PORT));
-	union address addr = ib_address("::", RDMA_PS_TCP, 0);
-	struct records found;
+	struct end listener = listen_on(near_rc(), TCP_GID(FAR_GID, PORT)), client = asker();
 
 	fabric("service 21 %x store", RDMA_PS_TCP << 16 | PORT);
-	found = look_up(asker(), 0, "store");
-	memcpy(&addr.ib.sib_addr, found.at->gid, sizeof(found.at->gid));
-	addr.ib.sib_sid = found.at->id;
-	whole_connection(listener, route(near_rc(), NULL, &addr.sa));
+	fabric("service 12 1 store");
+	look_up(client, 0, "store");
+	note_id("looked up", &client);
+	EXPECT_ERR(kcma_resolve_ib_service(client.fd, client.id, 0, "store"), EINVAL);
+	EXPECT_ERR(kcma_resolve_addr(client.fd, client.id, NULL, TCP_GID(FAR_GID, PORT), RESOLVE_MS),
+		   EINVAL);
+	whole_connection(listener, find_route(client));
+}
+
+LOOKUP_CASE(lookup_from_an_ip_address)
+{
+	struct end client = bound(channel(), RDMA_PS_TCP, ADDR(NEAR4, 0));
+
+	fabric("service 21 %x store", RDMA_PS_TCP << 16 | PORT);
+	look_up(client, 0, "store");
+	note_id("looked up", &client);
+	find_route(client);
+	EXPECT_EQ(be16toh(path_of(&client).dlid), FAR_LID);
+}
+
+LOOKUP_CASE(lookup_then_a_route_that_fails)
+{
+	struct end client = asker();
+
+	register_many(1);
+	look_up(client, 0, "store");
+	fabric("fail path 0x300");
+	OK(kcma_resolve_route(client.fd, client.id, RESOLVE_MS));
+	SAW(client, ROUTE_ERROR, -EINVAL);
+	note_id("failed", &client);
+	find_route(client);
+}
+
+LOOKUP_CASE(lookup_needs_a_port)
+{
+	struct end wildcard = bound(channel(), RDMA_PS_TCP, TCP_GID("::", 0)), unbound = near_rc();
+
+	EXPECT_ERR(kcma_resolve_ib_service(unbound.fd, unbound.id, 0, "store"), EINVAL);
+	EXPECT_ERR(kcma_resolve_ib_service(wildcard.fd, wildcard.id, 0, "store"), EINVAL);
+	EXPECT_EQ(sent("service"), 0);
+}
+
+LOOKUP_CASE(lookup_without_a_question_finds_all)
+{
+	register_many(2);
+	fabric("service 12 7 queue");
+	EXPECT_EQ(look_up(asker(), 0, NULL).total, 3);
+}
+
+LOOKUP_CASE(lookup_cuts_a_name_to_63_bytes)
+{
+	char name[65] = {};
+
+	memset(name, 'n', sizeof(name) - 1);
+	fabric("service 21 1 %s", name);
+	fabric("service 21 2 %s", name + 1);
+	EXPECT_EQ(be64toh(look_up(asker(), 0, name).at[0].id), 2);
 }
 
 LOOKUP_CASE(lookup_failures_allow_a_retry)
