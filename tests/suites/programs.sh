@@ -23,7 +23,9 @@ for program in ib_send_lat ib_read_bw "ib_write_bw -q 4"; do
 	check "$program" perftest $program
 done
 next_port
-check "qperf" reports "qperf -lp $port" "qperf -lp $port $ADDR4 -cm1 -t 1 -to 30 rc_lat" "latency *="
+# qperf tells its client the port before it listens there, so the client must not preempt it.
+check "qperf" reports "chrt --fifo 1 qperf -lp $port" \
+	"qperf -lp $port $ADDR4 -cm1 -t 1 -to 30 rc_lat" "latency *="
 next_port
 pingpong="fi_pingpong -p verbs -e msg -c -I 10 -S 1024"
 check "fi_pingpong" reports "$pingpong -B $port" "$pingpong -P $port $ADDR4" "^1k +10 +=10 "

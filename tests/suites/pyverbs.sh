@@ -6,8 +6,7 @@
 
 require "device" soft_device
 mkdir tests
-cp /usr/share/doc/rdma-core/tests/{__init__,args_parser,test_rdmacm}.py \
-	/usr/share/doc/rdma-core/tests/{base,base_rdmacm,rdmacm_utils,utils,mlx5_base,efa_base}.py.gz tests
+cp /usr/share/doc/rdma-core/tests/{__init__.py,args_parser.py,test_rdmacm.py,*base*,*utils*} tests
 gunzip tests/*.gz
 
 cat >run.py <<'PYTHON'
