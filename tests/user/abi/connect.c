@@ -334,15 +334,15 @@ TEST(requests_match_listeners_by_address_and_family)
 	}
 }
 
-TEST(an_ipv6_wildcard_hears_ipv4_except_on_siw)
+TEST(an_ipv6_wildcard_hears_ipv4)
 {
 	struct end listener = listening(channel(), RDMA_PS_TCP, ADDR("::", 0), 0), server;
 	uint16_t port = local_port(&listener);
 	struct end client = connecting(channel(), RDMA_PS_TCP, ADDR(local4(), port));
 	struct ucma_abi_query_addr_resp reply;
 
-	/* siw reports a v4-mapped local address, which is on no netdev. */
-	if (on_iwarp()) {
+	/* siw reports a v4-mapped local address, which stock finds on no netdev. */
+	if (on_iwarp() && on_stock()) {
 		EXPECT_EVENT(client.fd, REJECTED, BY_CONSUMER);
 		return;
 	}
