@@ -120,6 +120,7 @@ roll_out() {
 
 # The host has run since before the upgrade: it has the old initramfs and rdma_ucm.
 upgraded() {
+	modprobe ib_uverbs
 	require "the old rdma_ucm loads" insmod /root/old/rdma_ucm.ko
 	comes_up_with kcma-0.1.0
 	require "a ToS is set" tos 106

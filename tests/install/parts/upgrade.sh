@@ -43,8 +43,6 @@ step "DKMS has signed them" says 'DKMS module signing key' \
 	inside modinfo -F signer "/usr/lib/kcma/modules/$old/rdma_ucm.ko"
 step "and will not install them over stock" refuses 'must not install' \
 	inside dkms install "kcma/$VERSION" -k "$old"
-step "kcma-switch replaces the old build" boots_as_it_ran
-leave_slot
 
 step "a kernel that kcma cannot run on keeps stock" keeps_stock 'which lacks' \
 	"$ROOT/usr/src/linux-headers-${old%-amd64}-common/include/rdma/rdma_cm.h" s/net_work/net_job/
@@ -54,6 +52,7 @@ step "dpkg-reconfigure tries again, and reports an untrusted key" \
 echo net.rdma_cm.connect_timeout_ms=30000 >"$ROOT/etc/sysctl.d/rdma.conf"
 step "Linux 7.3 installs" install_new_kernel
 new=$(release_of 7.3)
+step "kcma-switch replaces the old build on $old" boots_as_it_ran
 step "$new boots with kcma" boots "$new" serves
 step "the old kernel is removed" apt_inside purge "linux-image-$old"
 step "and its modules with it" test ! -e "$ROOT/usr/lib/kcma/modules/$old"
