@@ -21,7 +21,8 @@ keeps_stock() {
 		cp -p original "$2" && initramfs_has stock "$old"
 }
 
-# Debian 12 has no 7.3. It comes from Debian 13's backports, with its compiler.
+# Debian 12 has no 7.3. It comes from Debian 13's backports, with its compiler
+# and the run-parts that its scripts need.
 install_new_kernel() {
 	local mirror
 
@@ -29,6 +30,7 @@ install_new_kernel() {
 	mirror=$(inside apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p) &&
 		printf "deb $mirror %s main\n" trixie trixie-backports \
 			>"$ROOT/etc/apt/sources.list.d/trixie.list" && apt_inside update &&
+		apt_inside install -t trixie-backports debianutils gcc-14 &&
 		says "Linux 7\.3.* loads kcma" \
 			apt_inside install -t trixie-backports linux-{image,headers}-amd64
 }
