@@ -9,7 +9,7 @@ static int read_requests(const struct end *listener, struct end *children)
 {
 	int count = 0;
 
-	while (event_within(listener->fd, 1))
+	while (event_within(listener->fd, 20))
 		children[count++] = requested(listener, NULL);
 	return count;
 }
