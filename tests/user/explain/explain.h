@@ -16,7 +16,7 @@
 #define WIRE4 "10.0.5.1"		/* on w0: see add_wire() */
 #define WIRE_PEER4 "10.0.5.99"		/* has a neighbour entry there, never answers */
 #define UNROUTED4 "10.9.9.9"
-#define NEAR4 "198.51.100.1"		/* InfiniBand: see Documentation/infiniband.md */
+#define NEAR4 "198.51.100.1"		/* InfiniBand: see Documentation/virtual-hca.md */
 #define NEAR_GID "fe80::200:0:0:11"
 #define FAR_GID "fe80::200:0:0:21"
 

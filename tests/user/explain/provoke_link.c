@@ -116,8 +116,8 @@ PROVOKER(gid_table_full)
 
 	add_wire();
 	ip_for_this_case("link add link w0 name mv1 up type macvlan", NULL);
-	EXPECT_EQ(shell("for i in $(seq 0 1023); do echo address add 10.1.$((i / 256)).$((i %% 256))"
-			"/32 dev w0; done | ip -batch -"), 0);
+	EXPECT_EQ(shell("for n in 0 1 2 3; do seq -f \"%s\" 0 255; done | ip -batch -",
+			"address add 10.1.$n.%g/32 dev w0"), 0);
 	AWAIT(!shell("grep -qs ffff " WIRE_GIDS "1023"));
 	ip_for_this_case("address add 10.0.6.1/24 dev mv1", NULL);
 	EXPECT_ERR(kcma_bind(end.fd, end.id, ADDR("10.0.6.1", 0)), ENODEV);
