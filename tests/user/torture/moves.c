@@ -355,23 +355,48 @@ static void fill_param(struct ucma_abi_conn_param *param, struct ucma_abi_ece *e
 	note(" qkey=%#x valid=%u", param->reserved, param->valid);
 }
 
+static bool query_ends(const struct slot *slot, union address *src, union address *dst)
+{
+	struct ucma_abi_query_addr_resp ends;
+
+	if (kcma_query(model.fds[slot->file], slot->handle, UCMA_QUERY_ADDR, &ends, sizeof(ends)))
+		return false;
+	src->storage = ends.src_addr;
+	dst->storage = ends.dst_addr;
+	return true;
+}
+
 /* One MAD that rxe cannot route stops its QP1 for good, and it has no route to :: or ::1. */
 static bool would_stop_rxe(const struct slot *slot)
 {
-	struct ucma_abi_query_addr_resp ends;
-	const struct sockaddr_in6 *dst = (void *)&ends.dst_addr;
+	union address src, dst;
 
-	return on_rxe() &&
-	       !kcma_query(model.fds[slot->file], slot->handle, UCMA_QUERY_ADDR, &ends,
-			   sizeof(ends)) &&
-	       dst->sin6_family == AF_INET6 && !dst->sin6_addr.s6_addr32[0];
+	return on_rxe() && query_ends(slot, &src, &dst) &&
+	       dst.sa.sa_family == AF_INET6 && !dst.in6.sin6_addr.s6_addr32[0];
+}
+
+/* A documented difference: over siw, stock's listener on [::] rejects IPv4 clients. */
+static bool would_cross_families_on_siw(const struct slot *slot)
+{
+	union address dst, heard, unused;
+
+	if (!transcribing() || !on_siw() || !query_ends(slot, &unused, &dst) ||
+	    dst.sa.sa_family != AF_INET)
+		return false;
+	for (const struct slot *other = model.slots; other < model.slots + SLOTS; other++)
+		if (other->phase == LISTENING && query_ends(other, &heard, &unused) &&
+		    heard.sa.sa_family == AF_INET6 &&
+		    IN6_IS_ADDR_UNSPECIFIED(&heard.in6.sin6_addr) &&
+		    port_of(&heard) == port_of(&dst))
+			return true;
+	return false;
 }
 
 void move_connect(struct slot *slot)
 {
 	struct ucma_abi_connect m = {};
 
-	if (would_stop_rxe(slot)) {
+	if (would_stop_rxe(slot) || would_cross_families_on_siw(slot)) {
 		move_destroy(slot);
 		return;
 	}
