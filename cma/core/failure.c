@@ -137,7 +137,8 @@ static void cma_failure_remember(struct cma_id *id, struct cma_why why)
 		return;
 	}
 	id->misstep = why;
-	id->why.overcome |= !cma_state_has_ended(id->state);
+	if (why.step != KCMA_STEP_DISCONNECT && !cma_state_has_ended(id->state))
+		id->why.overcome = true;
 }
 
 /* A misplaced call neither ends the step in hand nor has taken its time. */
