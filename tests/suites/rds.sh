@@ -28,6 +28,12 @@ PYTHON
 
 require "device" soft_device
 require "rds_rdma" modprobe rds_rdma
+# With stock's CM too, it hangs in rds_ib_conn_path_shutdown(), so its ids could never go.
+if [[ $RELEASE == 6.18.* ]]; then
+	does_not_apply "a connection" "to Linux 6.18, whose RDS cannot end one over rxe"
+	check "rds_rdma unloads" within 60 rmmod rds_rdma
+	exit
+fi
 ip address add "$PEER4/24" dev d0
 check "50 verified round trips" exchange
 check "they went over RDMA" has_id "state CONNECT.*rds_rdma"
