@@ -53,12 +53,13 @@ TEST(own_address_in_a_vrf_gets_the_request, .only = ROCE | OURS)
 	expect_device(&pair.server, "inred");
 }
 
-/* ib_cm addresses the reply itself, to the MAC of the VRF device. */
-TEST(own_address_in_a_vrf_with_the_same_mac_establishes, .only = ROCE | OURS)
+/* Before Linux 7.3, ib_cm addresses the reply to the MAC of the VRF device. */
+TEST(own_address_in_a_vrf_establishes, .only = ROCE | OURS)
 {
 	struct pair pair;
 
-	SHELL("read -r mac </sys/class/net/inred/address; ip link set red address $mac");
+	if (!kernel_since(7, 3))
+		SHELL("read -r mac </sys/class/net/inred/address; ip link set red address $mac");
 	pair = connected_between(IN_VRF, IN_VRF);
 	hang_up(&pair);
 }
