@@ -208,16 +208,21 @@ UNCOMPARED(a_lost_query_delays_no_newcomer_once_a_waiter_has_given_up_on_it, 0)
 	EXPECT_EVENT(newcomer.fd, ROUTE_RESOLVED, 0);
 }
 
+/* Different ids' events have no order, so the id that is refused has a channel of its own. */
 UNCOMPARED(one_refused_query_fails_one_of_a_hundred, 0)
 {
-	struct end crowd[100];
+	struct end first = resolved(channel(), RDMA_PS_TCP, ADDR(FAR4, PORT));
+	struct end crowd[99];
 
+	/* IPoIB's own path queries must not use up the refusal. */
+	settle();
 	fabric("fail path 0x100");
 	fabric("hold sa_reply all");
+	ask(first, PATIENT_MS);
 	gather(crowd, ARRAY_SIZE(crowd));
 	fabric("pass sa_reply");
 	settle();
 	fabric("release");
-	EXPECT_EQ(EXPECT_EVENT(crowd->fd, ROUTE_ERROR, -EINVAL).uid, crowd->uid);
-	expect_routes(crowd, ARRAY_SIZE(crowd), ARRAY_SIZE(crowd) - 1);
+	EXPECT_EVENT(first.fd, ROUTE_ERROR, -EINVAL);
+	expect_routes(crowd, ARRAY_SIZE(crowd), ARRAY_SIZE(crowd));
 }
