@@ -272,18 +272,28 @@ static void let_workers_run(void)
 		sched_yield();
 }
 
+static bool query_ends(const struct slot *slot, union address *src, union address *dst)
+{
+	struct ucma_abi_query_addr_resp ends;
+
+	if (kcma_query(model.fds[slot->file], slot->handle, UCMA_QUERY_ADDR, &ends, sizeof(ends)))
+		return false;
+	src->storage = ends.src_addr;
+	dst->storage = ends.dst_addr;
+	return true;
+}
+
 /* Asks an id made for the purpose, with the same two addresses. */
 static void find_path(const struct slot *slot, void *reply, size_t size)
 {
-	struct ucma_abi_query_addr_resp ends;
 	union address src, dst;
 	uint32_t id;
 	int fd;
 
-	if (kcma_query(model.fds[slot->file], slot->handle, UCMA_QUERY_ADDR, &ends, sizeof(ends)))
+	if (!query_ends(slot, &src, &dst))
 		return;
-	src = with_port((union address){ .storage = ends.src_addr }, RDMA_PS_TCP, 0);
-	dst = with_port((union address){ .storage = ends.dst_addr }, RDMA_PS_TCP, 0);
+	src = with_port(src, RDMA_PS_TCP, 0);
+	dst = with_port(dst, RDMA_PS_TCP, 0);
 	enter(slot->home);
 	give_turn();
 	fd = channel();
@@ -353,17 +363,6 @@ static void fill_param(struct ucma_abi_conn_param *param, struct ucma_abi_ece *e
 	if (chance(30))
 		scramble(ece, sizeof(*ece));
 	note(" qkey=%#x valid=%u", param->reserved, param->valid);
-}
-
-static bool query_ends(const struct slot *slot, union address *src, union address *dst)
-{
-	struct ucma_abi_query_addr_resp ends;
-
-	if (kcma_query(model.fds[slot->file], slot->handle, UCMA_QUERY_ADDR, &ends, sizeof(ends)))
-		return false;
-	src->storage = ends.src_addr;
-	dst->storage = ends.dst_addr;
-	return true;
 }
 
 /* One MAD that rxe cannot route stops its QP1 for good, and it has no route to :: or ::1. */
