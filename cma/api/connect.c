@@ -206,7 +206,8 @@ EXPORT_SYMBOL(rdma_reject);
  * @cm_id: the id
  *
  * Puts the QP in error. May be repeated. On iWARP it waits for the outcome of a
- * pending connect or accept.
+ * pending connect or accept. A listener's next requests wait up to a second for
+ * it to be destroyed.
  *
  * Context: Process context, the id's handler included. Never waits for a
  * handler, so consumers can call it under locks that their handlers take.
@@ -216,6 +217,16 @@ int rdma_disconnect(struct rdma_cm_id *cm_id)
 {
 	struct cma_id *id = to_cma_id(cm_id);
 	int err;
+
+	/*
+	 * The NFS server closes its wildcards one by one. If we slept here, a client
+	 * could reach the next one first: see cma_orphan_prevent().
+	 */
+	if (!id->res.user && READ_ONCE(id->state) == CMA_ST_LISTEN) {
+		WRITE_ONCE(id->listener_closing, true);
+		if (!READ_ONCE(id->lower))
+			return -EINVAL;
+	}
 
 	cma_op_begin(id);
 	/* On iWARP the end can be reported before the call returns. */

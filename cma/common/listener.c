@@ -5,6 +5,7 @@
  * held, since that waits for requests in flight.
  */
 #include <linux/nsproxy.h>
+#include <linux/wait_bit.h>
 
 #include "common/create.h"
 #include "common/listener.h"
@@ -233,6 +234,10 @@ void cma_listen_stop(struct cma_id *id)
 
 	if (!id->listener)
 		return;
+
+	/* Orders the id's last state before the look for waiters in cma_orphan_prevent(). */
+	smp_mb();
+	wake_up_var(&id->listener_closing);
 
 	mutex_lock(&id->op_mutex);
 	cma_listener_unpublish(id->listener);

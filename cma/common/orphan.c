@@ -1,26 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Rejects a request that a kernel consumer has forgotten. The NFS server queues
- * requests for its threads and, when it stops, destroys only the listener. ib_cm
- * would ask such a client for more time for a quarter of an hour.
+ * Requests that a kernel consumer forgets. The NFS server queues requests for its
+ * threads and, when it stops, destroys only the listener. A child that it leaves
+ * behind blocks its device's removal for good, so we avoid making one. If one is
+ * made we reject it, or ib_cm would ask its client for more time for a quarter of
+ * an hour.
  *
  * A consumer that replaces its listener still answers that queue, so a request
  * gets a whole period after its listener has gone. The handler is not called:
  * its module may have been unloaded.
  */
+#include <linux/wait_bit.h>
+
 #include "common/listener.h"
 #include "common/orphan.h"
 #include "common/request.h"
 #include "core/event.h"
 #include "local/device.h"
 
-#define CMA_ORPHAN_PERIOD_MS 4000
+#define CMA_ORPHAN_PERIOD_MS	4000
+#define CMA_CLOSING_WAIT_MS	1000
 
 struct cma_orphan_query {
 	struct cma_query query;
 	struct cma_id *listener;	/* a reference */
 	bool orphaned;
 };
+
+/*
+ * The NFS server disconnects its listener, then its clients, which call again at
+ * once, and only then destroys the listener. So a request for a disconnected
+ * listener waits for that. One that is still there after the wait is served.
+ */
+void cma_orphan_prevent(struct cma_id *listener)
+{
+	if (!READ_ONCE(listener->listener_closing))
+		return;
+
+	lockdep_assert_not_held(&listener->handler_mutex);
+	if (!wait_var_event_timeout(&listener->listener_closing, !cma_listen_is_open(listener),
+				    msecs_to_jiffies(CMA_CLOSING_WAIT_MS)))
+		WRITE_ONCE(listener->listener_closing, false);
+}
 
 static struct cma_orphan_query *cma_orphan_query(struct cma_id *child)
 {

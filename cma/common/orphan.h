@@ -4,6 +4,7 @@
 
 #include "core/id.h"
 
+void cma_orphan_prevent(struct cma_id *listener);
 void cma_orphan_watch(struct cma_id *child, struct cma_id *listener);
 
 #endif /* _CMA_ORPHAN_H */

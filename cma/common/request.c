@@ -142,6 +142,7 @@ int cma_request_offer(struct cma_request *request, struct cma_id *listener)
 	struct cma_id *child;
 	int verdict, result = 0;
 
+	cma_orphan_prevent(listener);
 	mutex_lock_nested(lock, CMA_HANDLER_LISTENER);
 	child = cma_request_spawn(request, listener);
 	if (IS_ERR(child)) {

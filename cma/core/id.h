@@ -161,6 +161,7 @@ struct cma_id {
 	bool hidden;				/* a wildcard's endpoint */
 	bool handler_only_queues;		/* see kcma_set_queued() */
 	bool takes_requests;			/* from just before it listens */
+	bool listener_closing;			/* see cma_orphan_prevent() */
 	bool message_kept;			/* @query is a struct cma_kept_message */
 	bool counted_in_gate;
 	bool reply_acked;			/* the peer's kernel has our REP */

@@ -7,6 +7,7 @@
  * neighbour changes. Here a known neighbour answers at once, and an unknown one
  * wakes only the ids that wait for it, and is asked for again each second.
  */
+#include <kcma/compat.h>
 #include <kcma/ib_core.h>
 #include <net/ip6_route.h>
 #include <net/ip_fib.h>
@@ -195,7 +196,8 @@ static int cma_nexthop_lookup(struct cma_id *id, struct cma_nexthop *hop)
 	/* A local route leaves through lo or a VRF device, neither of which does RDMA. */
 	rcu_read_lock();
 	netdev = READ_ONCE(dst->dev);
-	hop->local |= !!(netdev->flags & IFF_LOOPBACK);
+	if (KCMA_LOOPBACK_ROUTES_ARE_LOCAL && (netdev->flags & IFF_LOOPBACK))
+		hop->local = true;
 	if (!hop->local)
 		rdma_copy_src_l2_addr(dev_addr, netdev);
 	rcu_read_unlock();

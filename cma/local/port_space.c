@@ -89,6 +89,19 @@ struct cma_port_test {
 	int (*conflict)(const struct cma_port_claim *a, const struct cma_port_claim *b);
 };
 
+/* The test for a port that the consumer has named. */
+static struct cma_port_test cma_port_named_test(struct cma_id *id, const struct cma_id *predecessor,
+						struct cma_facts *facts)
+{
+	return (struct cma_port_test) {
+		.id		= id,
+		.claim		= cma_port_claim(id),
+		.ignore		= predecessor,
+		.facts		= facts,
+		.conflict	= cma_port_conflict,
+	};
+}
+
 static int cma_port_test(const struct cma_port_test *test, struct hlist_head *holders)
 {
 	struct cma_port_claim claim;
@@ -175,13 +188,7 @@ static int cma_port_take_named(struct cma_port_space *space, struct cma_id *id,
 			       const struct cma_id *predecessor, u16 port)
 {
 	struct cma_facts facts = {};
-	struct cma_port_test test = {
-		.id		= id,
-		.claim		= cma_port_claim(id),
-		.ignore		= predecessor,
-		.facts		= &facts,
-		.conflict	= cma_port_conflict,
-	};
+	struct cma_port_test test = cma_port_named_test(id, predecessor, &facts);
 	int err = cma_port_take(space, &test, port);
 
 	return err ? cma_blame_with(id, KCMA_REASON_PORT_HELD, err, &facts) : 0;
@@ -335,13 +342,7 @@ int cma_port_make_exclusive(struct cma_id *id, const struct cma_id *predecessor)
 	struct cma_port_space *space = id->port_space;
 	struct cma_facts facts = {};
 	struct hlist_head *holders;
-	struct cma_port_test test = {
-		.id		= id,
-		.claim		= cma_port_claim(id),
-		.ignore		= predecessor,
-		.facts		= &facts,
-		.conflict	= cma_port_conflict,
-	};
+	struct cma_port_test test = cma_port_named_test(id, predecessor, &facts);
 	int err;
 
 	lockdep_assert_held(&id->op_mutex);

@@ -10,7 +10,7 @@
 #include <kcma/probed.h>
 
 /*
- * Two choices of the stock connection manager show in no header. Either answer
+ * Three choices of the stock connection manager show in no header. Either answer
  * is safe on any kernel, so each follows a visible change that came with it.
  */
 
@@ -19,6 +19,9 @@
 
 /* One commit reworked how ib_sa passes several paths, and changed both. */
 #define KCMA_SA_UNKNOWN_RECORD_FAILS	KCMA_HAVE_SA_UNSIGNED_COUNT
+
+/* Any route through lo counted, until the merge that brought service resolution. */
+#define KCMA_LOOPBACK_ROUTES_ARE_LOCAL	(!KCMA_HAVE_RESOLVE_IB_SERVICE)
 
 #if KCMA_HAVE_SA_UNSIGNED_COUNT
 #define KCMA_SA_COUNT			unsigned int
@@ -107,6 +110,10 @@ static inline int ib_prepare_cm_mra(struct ib_cm_id *cm_id)
 
 #if !KCMA_HAVE_SYSTEM_DFL_WQ
 #define system_dfl_wq			system_unbound_wq
+#endif
+
+#if KCMA_HAVE_HEX_H
+#include <linux/hex.h>
 #endif
 
 #if !KCMA_HAVE_SOCKADDR_UNSIZED

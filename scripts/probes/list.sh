@@ -56,6 +56,7 @@ have MAD_LIMIT		limits_mads						# 6.17
 have KUNIT_VISIBILITY	ships kunit/visibility.h				# 6.2
 have RANDOM_U32_BELOW	declares get_random_u32_below				# 6.2
 have TIMER_DELETE_SYNC	declares timer_delete_sync				# 6.2
+have HEX_H		ships linux/hex.h					# 6.4
 have SYSCTL_SIZE	declares register_net_sysctl_sz				# 6.6
 have GENL_MCAST_CAP	declares GENL_MCAST_CAP_NET_ADMIN			# 6.8
 have DST_RT6_INFO	compiles 'dst_rt6_info((struct dst_entry *)0)->rt6i_flags'	# 6.10

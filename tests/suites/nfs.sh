@@ -28,7 +28,10 @@ require "server" start_nfsd
 
 require "mount version 3" mount_v3
 check "I/O with version 3" nfs_io
-require "writes survive a server restart" outlasts restart
+# A request that svcrdma took as it stopped would be left, and the device could never go.
+for round in 1 2 3; do
+	require "writes survive server restart $round" outlasts restart
+done
 require "writes survive a change of device" outlasts replug
 check "unmount version 3" within 60 umount mnt
 

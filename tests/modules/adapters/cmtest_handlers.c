@@ -80,6 +80,21 @@ static void a_request_that_outlives_its_listener_unanswered_is_rejected(void)
 	EXPECT_EQ(ep_accept(pair.server), -EINVAL);
 }
 
+/* svcrdma would queue the request, and never look at that queue again. */
+static void a_disconnected_listener_gets_no_request_before_its_end(void)
+{
+	struct endpoint *listener = ep_listen_on(ep_create(NULL), ip_addr("0.0.0.0", PORT));
+	struct endpoint *client;
+
+	EXPECT_EQ(rdma_disconnect(listener->id), -EINVAL);
+	client = ep_connect(ep_create(NULL), server_addr(PORT));
+	msleep(300);
+	ep_destroy(listener);
+	EXPECT_EQ(SEEN(listener, CONNECT_REQUEST), 0);
+	msleep(100);
+	EXPECT_EQ(SEEN(client, REJECTED), 1);
+}
+
 static void a_request_can_be_accepted_just_after_its_listeners_end(void)
 {
 	struct pair pair = ep_request(ep_listen(ep_create(NULL)), ep_create(NULL));
@@ -119,6 +134,7 @@ static void removal_does_not_replace_the_address_event(void)
 
 static const struct cmtest_case cases[] = {
 	CASE(a_request_that_outlives_its_listener_unanswered_is_rejected, ON_IB_CM | OURS),
+	CASE(a_disconnected_listener_gets_no_request_before_its_end, ON_IB_CM | OURS),
 	CASE(a_request_can_be_accepted_just_after_its_listeners_end, ON_IB_CM),
 	CASE(removal_does_not_replace_the_address_event, ON_ROCE),
 	CASE(a_group_can_be_left_under_the_handler_lock, ON_ROCE),

@@ -11,9 +11,6 @@
 #define VHCA_H
 
 #include <kcma/compat.h>
-#if __has_include("linux/hex.h")
-#include <linux/hex.h>
-#endif
 #include <linux/kfifo.h>
 #include <linux/sizes.h>
 #include <rdma/ib_mad.h>

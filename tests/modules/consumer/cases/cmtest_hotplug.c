@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Device removal and bond failover, as kernel consumers meet them. */
+#include <rdma/iw_cm.h>
+
 #include "cmtest.h"
 #include "topology.h"
 
@@ -153,6 +155,14 @@ static int listen_anew(struct endpoint *old, struct rdma_cm_event *event)
 	return 1;
 }
 
+/* On iWARP a successor starts once the old listener has let go. siw sets this last. */
+static bool provider_listens(struct endpoint *ep)
+{
+	struct iw_cm_id *lower = rdma_iw_cm_id(ep->id);
+
+	return !cmtest_on(ON_IWARP) || (lower && READ_ONCE(lower->provider_data));
+}
+
 static void svcrdma_and_isert_listen_anew_inside_addr_change(void)
 {
 	struct successor *new = cmtest_alloc(sizeof(*new));
@@ -169,8 +179,7 @@ static void svcrdma_and_isert_listen_anew_inside_addr_change(void)
 		bond_fail_over();
 		EXPECT_EVENT(old, ADDR_CHANGE, 0);
 		OK(new->error);
-		/* On iWARP the new listener starts once the old one has let go. */
-		AWAIT(cmtest_count_ids() == ids);
+		AWAIT(cmtest_count_ids() == ids && provider_listens(new->ep));
 		EXPECT(!can_bind(ip_addr(BOND, 7001)));
 		pair = ep_request(new->ep, ep_create(NULL));
 		ep_establish(pair);
