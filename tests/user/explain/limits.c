@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Limits on ids and events, memory cgroups, and batch reads. */
+#include <pthread.h>
 #include <sys/wait.h>
 #include "explain.h"
 
@@ -51,6 +52,73 @@ TEST(the_id_limit_spans_a_users_files_and_spares_other_users)
 	OK(try_create(first));
 	OK(try_create(first));
 	EXPECT_ERR(try_create(first), EMFILE);
+}
+
+static int try_join(const struct end *end, const char *ip, uint32_t *group)
+{
+	return kcma_join_mcast(end->fd, end->id, 1, ADDR(ip, 0), 0, group);
+}
+
+TEST(a_group_counts_as_an_id_until_its_own_file_leaves_it)
+{
+	struct end end = created(channel(), RDMA_PS_UDP);
+	uint32_t group, other;
+
+	OK(kcma_bind(end.fd, end.id, ADDR(local4(), 0)));
+	set_for_this_case(UCM_SYSCTL "max_ids_per_user", "2");
+	OK(try_join(&end, "239.1.2.3", &group));
+	EXPECT_ERR(try_join(&end, "239.1.2.4", &other), EMFILE);
+	EXPECT_ERR(kcma_leave_mcast(channel(), group, NULL), EINVAL);
+	EXPECT_ERR(try_create(end.fd), EMFILE);
+	OK(kcma_leave_mcast(end.fd, group, NULL));
+	OK(try_join(&end, "239.1.2.4", &other));
+}
+
+TEST(an_id_without_a_uid_takes_no_event)
+{
+	struct end end = { .fd = channel() };
+
+	OK(kcma_create_id(end.fd, 0, RDMA_PS_TCP, 0, &end.id));
+	EXPECT_ERR(queue_event(&end, 0), EINVAL);
+	EXPECT_NO_EVENT(end.fd);
+}
+
+#define MANY_EVENTS 50000
+
+struct drain {
+	int fd;
+	int next;		/* the status that must come next */
+};
+
+static void *drain_in_order(void *arg)
+{
+	struct ucma_abi_event_resp event;
+	struct drain *drain = arg;
+
+	while (!kcma_get_event(drain->fd, &event))
+		EXPECT_EQ(event.status, drain->next++);
+	return NULL;
+}
+
+/* The move lets go of the file's lock on its way, and so lets the reader in. */
+TEST(a_long_queue_that_migrates_under_its_reader_stays_in_order)
+{
+	struct end end = created(channel(), RDMA_PS_TCP);
+	struct drain drain = { .fd = end.fd };
+	uint32_t reported;
+	pthread_t reader;
+	int to = channel();
+
+	for (int i = 0; i < MANY_EVENTS; i++)
+		OK(queue_event(&end, i));
+	OK(-pthread_create(&reader, NULL, drain_in_order, &drain));
+	OK(kcma_migrate_id(to, end.id, end.fd, &reported));
+	OK(-pthread_join(reader, NULL));
+	EXPECT_EQ(reported, drain.next);
+
+	drain.fd = to;
+	drain_in_order(&drain);
+	EXPECT_EQ(drain.next, MANY_EVENTS);
 }
 
 /* The request is dropped while the limit holds, and its retry gets through afterwards. */
