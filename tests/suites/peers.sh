@@ -44,8 +44,12 @@ killed_client() {
 # An interrupt would deliver the other guest's packets even during an unpreempted call.
 receive_in_a_thread() { echo 1 >/sys/class/net/d0/threaded; }
 
+# A neighbour is asked for from the link-local address, so not while that is still being checked.
+ipv6_ready() { [[ $(ip -6 address show dev d0 scope link -tentative) ]]; }
+
 require "device" soft_device
 [[ $DEVICE != siw ]] || require "a thread receives the packets" receive_in_a_thread
+require "IPv6 is ready" await 30 ipv6_ready
 require "the peer is up" meet up
 ping="-C 20 -S 1024 -V"
 for host in 1 2; do
