@@ -4,6 +4,7 @@
  * retries. We keep a copy of one that the gate holds, or whose deadline is further
  * off than those retries last.
  */
+#include <linux/etherdevice.h>
 #include <kcma/compat.h>
 
 #include "common/teardown.h"
@@ -93,6 +94,9 @@ static enum kcma_reason cma_message_silence(struct cma_id *id, enum cma_input in
 		return KCMA_REASON_REQUEST_NOT_SENT;
 	if (status != IB_WC_RESP_TIMEOUT_ERR)
 		return KCMA_REASON_SEND_FAILED;
+	if (cma_dev_addr(id)->dev_type == ARPHRD_ETHER &&
+	    is_multicast_ether_addr(cma_dev_addr(id)->dst_dev_addr))
+		return KCMA_REASON_NOT_UNICAST;
 	if (id->state == CMA_ST_REQUEST_ACKED)
 		return KCMA_REASON_PEER_NOT_ACCEPTING;
 	if (id->state == CMA_ST_REPLY_SENT)

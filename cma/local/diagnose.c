@@ -150,6 +150,19 @@ enum kcma_reason cma_diagnose_netdev(struct net *net, int ifindex, struct cma_fa
 	return reason;
 }
 
+/* A bridge or bond takes whatever its ports receive, the neighbour's answer included. */
+bool cma_netdev_is_enslaved(struct net *net, int ifindex)
+{
+	struct net_device *netdev;
+	bool enslaved;
+
+	rcu_read_lock();
+	netdev = dev_get_by_index_rcu(net, ifindex);
+	enslaved = netdev && (netif_is_any_bridge_port(netdev) || netif_is_lag_port(netdev));
+	rcu_read_unlock();
+	return enslaved;
+}
+
 static bool cma_subnet_has(struct in_device *in_dev, __be32 addr)
 {
 	const struct in_ifaddr *ifa;

@@ -168,6 +168,8 @@ static int cma_nexthop_blame(struct cma_id *id, const struct cma_nexthop *hop,
 		reason = cma_diagnose_subnet(id, &facts);
 	if (!reason && cma_nexthop_is_assumed(id))
 		reason = KCMA_REASON_NO_ROUTE_FROM_SOURCE;
+	if (!reason && cma_netdev_is_enslaved(cma_id_net(id), hop->dev_addr.bound_dev_if))
+		reason = KCMA_REASON_NETDEV_ENSLAVED;
 	cma_addr_set_port(&facts.next_hop, 0);
 	return cma_blame_with(id, reason ?: otherwise, err, &facts);
 }

@@ -83,7 +83,9 @@
 	X(NO_IPOIB_INTERFACE,	 no_ipoib_interface)		\
 	X(WRONG_PORT,		 wrong_port)			\
 	X(MTU_MISMATCH,		 mtu_mismatch)			\
-	X(OTHER_VRF,		 other_vrf)
+	X(OTHER_VRF,		 other_vrf)			\
+	X(NETDEV_ENSLAVED,	 netdev_enslaved)		\
+	X(NOT_UNICAST,		 not_unicast)
 
 /* What the id was doing when it failed. */
 #define KCMA_STEPS(X)						\

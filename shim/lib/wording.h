@@ -220,6 +220,10 @@ REASON(NO_ROUTE_FROM_SOURCE,
 	"The source address ties the id to an interface that has no route to the destination.",
 	"See 'ip route show dev <netdev>'. Add a route to <dst> there, or bind another address.")
 
+REASON(NETDEV_ENSLAVED,
+	"The route leaves by <netdev>, a port of a bridge or bond, which takes the answers to its ARP.",
+	"Move its addresses and routes to the master that 'ip link show <netdev>' names.")
+
 REASON(NEIGHBOUR_TIMEOUT,
 	"The destination did not answer ARP or neighbour discovery in time.",
 	"Try 'ping -I <netdev> <dst>'. The host may be down, or the address, the VLAN or the time-out wrong.")
@@ -307,6 +311,10 @@ VARIANT(PEER_SILENT, "transport=infiniband",
 VARIANT(PEER_SILENT, "transport=iwarp",
 	"The peer did not answer on TCP port <dst_port>.",
 	"Try 'ping <dst>', and check the firewalls for that port.")
+
+REASON(NOT_UNICAST,
+	"The request went to a broadcast or multicast MAC address, and so to no one host.",
+	"If <dst> is a host's, check the prefix length in 'ip address show <netdev>'.")
 
 REASON(PEER_NOT_ACCEPTING,
 	"The peer's kernel has the request, and its program did not answer in time.",

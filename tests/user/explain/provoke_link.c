@@ -156,6 +156,25 @@ PROVOKER(other_vrf)
 		       SAYS("Bind the id to an address of w0"));
 }
 
+PROVOKER(netdev_enslaved)
+{
+	EXPECT_EQ(shell("modprobe bridge"), 0);
+	add_wire();
+	ip_for_this_case("link add br0 up type bridge\nlink set w0 master br0", "link delete br0");
+	return FAILURE(RESOLVE_ADDR, -ETIMEDOUT, unresolved(NULL, "10.0.5.98", ETIMEDOUT),
+		       SAYS("The route leaves by w0", "'ip link show w0'"));
+}
+
+PROVOKER(not_unicast)
+{
+	struct end end;
+
+	add_wire();
+	end = routed(channel(), RDMA_PS_TCP, ADDR("10.0.5.255", 7000));
+	return FAILURE(CONNECT, -ETIMEDOUT, connect_in_vain(end, 100),
+		       SAYS("If 10.0.5.255 is a host's", "'ip address show w0'"));
+}
+
 TEST(a_vlan_that_is_down_with_its_parent_names_the_parent)
 {
 	EXPECT_EQ(shell("modprobe 8021q"), 0);
