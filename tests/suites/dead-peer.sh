@@ -8,13 +8,17 @@
 
 target_gave_up() { not has_id "state CONNECT.*src-addr $ADDR4:4420"; }
 
+# A message that is sent while a qdisc comes or goes stops rxe's QP1, so one stays throughout.
+lose() { tc qdisc change dev d0 root netem loss "$1"; }
+
 outage() {
-	meet writing && tc qdisc add dev d0 root netem loss 100% &&
+	meet writing && lose 100% &&
 		await 90 controller_is connecting && await 90 target_gave_up &&
-		meet given-up && tc qdisc delete dev d0 root
+		meet given-up && lose 0%
 }
 
 require "device" soft_device
+require "netem" tc qdisc add dev d0 root netem
 require "target" nvme_target
 require "port" add_port 4 "$ADDR4"
 require "the peer is up" meet up
