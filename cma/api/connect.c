@@ -240,11 +240,6 @@ int rdma_disconnect(struct rdma_cm_id *cm_id)
 		err = cma_protocol(id)->disconnect(id);
 	else
 		err = cma_blame(id, KCMA_REASON_WRONG_STATE, -EINVAL);
-
-	if (!err && id->state == CMA_ST_ESTABLISHED && !cma_id_is_datagram(id)) {
-		cma_id_apply(id, CMA_IN_DISCONNECT);
-		cma_await_peer(id, cma_id_connect_timeout_ms(id));
-	}
 	return cma_op_end(id, KCMA_STEP_DISCONNECT, err);
 }
 EXPORT_SYMBOL(rdma_disconnect);

@@ -172,10 +172,14 @@ static int cma_ibcm_disconnect(struct cma_id *id)
 		return 0;
 
 	trace_cm_disconnect(id);
-	if (id->state == CMA_ST_ESTABLISHED && !cma_id_is_datagram(id))
+	if (id->state == CMA_ST_ESTABLISHED && !cma_id_is_datagram(id)) {
+		/* First, so that the log has this end before that of a peer on this host. */
+		cma_id_apply(id, CMA_IN_DISCONNECT);
 		cma_message_send(id, id->lower, &(struct cma_outgoing){});
-	else if (!cma_message_is_held(id))
+		cma_message_await(id, cma_id_connect_timeout_ms(id));
+	} else if (!cma_message_is_held(id)) {
 		cma_message_hang_up(id);
+	}
 	return 0;
 }
 

@@ -208,7 +208,7 @@ static struct cma_kept_message *cma_message_keep(struct cma_id *id,
 
 /*
  * Sends the message now or, if the gate holds it, later; failing then is a
- * CONNECT_ERROR. Follow success with the change of state and cma_message_await().
+ * CONNECT_ERROR. Call cma_message_await() once the state has changed.
  */
 int cma_message_send(struct cma_id *id, struct ib_cm_id *lower, const struct cma_outgoing *message)
 {

@@ -25,9 +25,9 @@ struct cma_protocol {
 	void (*refuse)(struct net *net, void *lower, enum kcma_reason reason);
 	int (*init_qp_attr)(struct cma_id *id, struct ib_qp_attr *attr, int *mask);
 
-	/* May drop the op_mutex while it waits. */
+	/* Moves an established id on. May drop the op_mutex while it waits. */
 	int (*disconnect)(struct cma_id *id);
-	/* Gives up on a connect, accept or disconnect after so long, unless 0. Optional. */
+	/* Gives up on a connect or accept after so long, unless 0. Optional. */
 	void (*await_answer)(struct cma_id *id, u32 timeout_ms);
 	/* Under RCU alone, in any context. Optional. */
 	int (*notify)(void *lower, enum ib_event_type event);

@@ -322,7 +322,11 @@ static int cma_iwarp_disconnect(struct cma_id *id)
 	mutex_unlock(&id->op_mutex);
 	err = iw_cm_disconnect(lower, 0);
 	mutex_lock(&id->op_mutex);
-	return err ? cma_blame(id, KCMA_REASON_WRONG_STATE, err) : 0;
+	if (err)
+		return cma_blame(id, KCMA_REASON_WRONG_STATE, err);
+	if (!cma_id_is_datagram(id))
+		cma_id_apply(id, CMA_IN_DISCONNECT);
+	return 0;
 }
 
 static int cma_iwarp_init_qp_attr(struct cma_id *id, struct ib_qp_attr *attr, int *mask)
