@@ -151,6 +151,19 @@ TEST(roce_path_record, .only = ROCE)
 	EXPECT_EQ(ntohl(path.flow_label), (local_port(&end) * 31 + 4420) & 0xfffff);
 }
 
+TEST(a_path_that_only_just_fits_is_returned, .only = ROCE | OURS)
+{
+	struct end end = routed(channel(), RDMA_PS_TCP, ADDR(local4(), 1));
+	struct {
+		uint32_t count, reserved;
+		struct ibv_path_data data;
+	} reply = {};
+
+	OK(kcma_query(end.fd, end.id, UCMA_QUERY_PATH, &reply, sizeof(reply)));
+	EXPECT_EQ(reply.count, 1);
+	EXPECT_EQ(reply.data.path.pkey, 0xffff);
+}
+
 TEST(queries_are_cut_to_the_room_given)
 {
 	struct end end = routed(channel(), RDMA_PS_TCP, ADDR(local4(), 1));

@@ -179,7 +179,8 @@ struct ibv_path_record path_of(const struct end *end)
 {
 	struct {
 		uint32_t count, reserved;
-		struct ibv_path_data first;
+		/* Stock 6.18 leaves out a path that only just fits. */
+		struct ibv_path_data first, spare;
 	} reply;
 
 	OK(kcma_query(end->fd, end->id, UCMA_QUERY_PATH, &reply, sizeof(reply)));
