@@ -128,6 +128,10 @@ both_devices() {
 		soft_link siw d1
 }
 
+mount_debugfs() {
+	[[ $(</proc/mounts) == *debugfs* ]] || busybox mount -t debugfs none /sys/kernel/debug
+}
+
 mount_configfs() {
 	[[ -e /run/configfs ]] ||
 		{ : >/run/configfs && busybox mount -t configfs none /sys/kernel/config; }

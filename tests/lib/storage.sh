@@ -4,6 +4,17 @@
 
 ram_disk() { modprobe brd rd_nr=1 rd_size=8192; }
 
+# siw misses data that arrives before its accept has returned, and LIO crashes on a command that
+# overtakes the end of its login. Both need a server thread to be preempted by the client that it
+# has just answered, which on one CPU this prevents.
+servers_run_on() {
+	local sched=/sys/kernel/debug/sched
+
+	kernel_since 6.18 || return 0
+	mount_debugfs && echo NO_WAKEUP_PREEMPTION >$sched/features &&
+		echo 100000000 >$sched/base_slice_ns
+}
+
 # holds_acknowledged PATH...: each has every write that was acknowledged.
 holds_acknowledged() {
 	local path

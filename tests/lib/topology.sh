@@ -80,7 +80,7 @@ cmtest() {
 
 	[[ $MODULES != stock ]] || stock=1
 	if [[ ! -d /sys/module/cmtest ]]; then
-		[[ $KERNEL == debug ]] || busybox mount -t debugfs none /sys/kernel/debug
+		mount_debugfs
 		insmod "$KMOD/cmtest.ko" "server=$ADDR4" "stock=$stock" "only=${CASE-}" \
 			"wait=$((${WAIT:-30} * SLOWDOWN))" || exit
 	fi

@@ -96,7 +96,7 @@ site_down() {
 
 # on_each_device FUNCTION: booting is slow, so DEVICE=rxe+siw takes them in turn.
 on_each_device() {
-	[[ $KERNEL == debug ]] || busybox mount -t debugfs none /sys/kernel/debug
+	mount_debugfs
 	for DEVICE in ${DEVICE//+/ }; do
 		require "$DEVICE: devices come up" site_up
 		"$1"

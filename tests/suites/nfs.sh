@@ -22,6 +22,7 @@ outlasts() {
 }
 
 require "device" soft_device
+[[ $DEVICE != siw ]] || require "scheduler" servers_run_on
 require "exports" nfs_exports
 [[ $KERNEL == debug ]] || echo 10 >/proc/fs/nfsd/nfsv4gracetime
 require "server" start_nfsd

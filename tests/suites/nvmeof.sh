@@ -25,6 +25,7 @@ unplug() { unplug_under_writes "$disk" && { stop_writer; holds_acknowledged /dev
 replug() { soft_link && port_down 4 && port_up 4 && connect "$ADDR4"; }
 
 require "device" soft_device
+[[ $DEVICE != siw ]] || require "scheduler" servers_run_on
 require "target" nvme_target
 require "IPv4 port" add_port 4 "$ADDR4"
 require "IPv6 port" add_port 6 "$ADDR6"

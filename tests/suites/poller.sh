@@ -10,7 +10,7 @@
 no_share_for_others() {
 	local fair=/sys/kernel/debug/sched/fair_server/cpu1
 
-	[[ $(</proc/mounts) == *debugfs* ]] || busybox mount -t debugfs none /sys/kernel/debug
+	mount_debugfs
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us || return
 	[[ ! -d $fair || $(<$fair/runtime) == 0 ]] || echo 0 >$fair/runtime
 }
