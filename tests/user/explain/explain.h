@@ -30,6 +30,14 @@
 /* A peer acknowledges only a repeated request, and 6.1 repeats after two seconds at best. */
 #define TIME_FOR_A_RETRY_MS 6000
 
+enum {
+	REJ_TIMEOUT = 4,
+	REJ_NO_LISTENER = 8,
+	REJ_STALE = 10,
+	REJ_INVALID_GID = 12,
+	REJ_CONSUMER = 28,
+};
+
 /* What a reason's provoker expects to have been recorded. */
 struct failure {
 	enum kcma_step step;
@@ -78,6 +86,8 @@ void expect_why(const char *reason, const char *const *says);
 /* provoke_ib.c */
 
 void fabric(const char *command);
+void intercept(const char *kind);
+char *intercepted(const char *kind);
 struct end far_listener(enum rdma_port_space ps);
 struct end near_client(enum rdma_port_space ps);
 struct end routed_near_client(enum rdma_port_space ps);

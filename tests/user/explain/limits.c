@@ -202,7 +202,9 @@ TEST(requests_cost_the_listeners_cgroup_nothing)
 	clients = channel();
 	for (int i = 0; i < 600; i++) {
 		connecting(clients, RDMA_PS_TCP, ADDR(local4(), local_port(&listener)));
-		requested(&listener, NULL);
+		/* Unanswered, they would use up ib_mad's slots. The new ids stay. */
+		OK(kcma_reject(listener.fd, requested(&listener, NULL).id, 0, NULL, 0));
+		EXPECT_EVENT(clients, REJECTED, REJ_CONSUMER);
 	}
 	EXPECT(charged() - before < 300000);
 }

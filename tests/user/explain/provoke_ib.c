@@ -2,13 +2,30 @@
 /* Provokes the reasons that need InfiniBand, on the virtual HCA. */
 #include "explain.h"
 
-enum { REJ_INVALID_GID = 12, REJ_CONSUMER = 28 };
-
-#define REQ_PRIVATE_DATA 164		/* its offset in the MAD */
+/* Offsets in the MAD. */
+#define REQ_PRIVATE_DATA 164
+#define REJ_REASON 34
 
 void fabric(const char *command)
 {
 	write_file(VHCA "control", command);
+}
+
+void intercept(const char *kind)
+{
+	fabric(format("drop %s all", kind));
+	fabric("capture on");
+}
+
+/* Waits for the first MAD of that kind, and returns it in hex. */
+char *intercepted(const char *kind)
+{
+	char *line;
+
+	AWAIT(*(line = line_with(read_file(VHCA "capture"), format(" %s ", kind))));
+	fabric("capture off");
+	line[strlen(line) - 1] = '\0';
+	return strrchr(line, ' ') + 1;
 }
 
 struct end far_listener(enum rdma_port_space ps)
@@ -61,26 +78,22 @@ PROVOKER(sa_error)
 	return failed_route("fail path 0x300", RESOLVE_MS, -EINVAL);
 }
 
+/* Forged, since the ib_cm of Debian's 6.18 loses its own reject of an unknown GID. */
 PROVOKER(protocol_rejected)
 {
-	struct end donor = routed_near_client(RDMA_PS_IB), end;
-	struct ucma_abi_conn_param param = conn_param(&donor);
-	struct {
-		uint64_t count;
-		struct ibv_path_data data;
-	} paths;
+	struct end listener = far_listener(RDMA_PS_IB), end = routed_near_client(RDMA_PS_IB);
+	struct ucma_abi_conn_param param = conn_param(&end);
+	char *mad;
 
-	far_listener(RDMA_PS_IB);
-	OK(kcma_query(donor.fd, donor.id, UCMA_QUERY_PATH, &paths, sizeof(paths)));
-	close(donor.fd);
-	paths.data.path.dgid.raw[15] = 0x99;	/* the LID still leads to the far port */
-	end = near_client(RDMA_PS_IB);
-	OK(kcma_set_option(end.fd, end.id, RDMA_OPTION_IB, RDMA_OPTION_IB_PATH, &paths.data,
-			   sizeof(paths.data)));
-	EXPECT_EVENT(end.fd, ROUTE_RESOLVED, 0);
+	intercept("rej");
 	OK(kcma_connect(end.fd, end.id, &param, NULL));
+	OK(kcma_reject(listener.fd, requested(&listener, NULL).id, 0, NULL, 0));
+	mad = intercepted("rej");
+	memcpy(mad + 2 * REJ_REASON, format("%04x", REJ_INVALID_GID), 4);
+	fabric(format("inject 21 11 ffff %s", mad));
 	EXPECT_EVENT(end.fd, REJECTED, REJ_INVALID_GID);
-	return FAILURE(CONNECT, REJ_INVALID_GID, end);
+	fabric("reset");
+	return FAILURE(CONNECT, REJ_INVALID_GID, end, SAYS("does not have the GID"));
 }
 
 PROVOKER(qkey_mismatch)
@@ -107,13 +120,9 @@ PROVOKER(bad_header)
 	char *mad;
 
 	far_listener(RDMA_PS_IB);
-	fabric("drop req all");
-	fabric("capture on");
+	intercept("req");
 	OK(kcma_connect(end.fd, end.id, &param, NULL));
-	AWAIT(*(mad = line_with(read_file(VHCA "capture"), " req ")));
-	fabric("capture off");
-	mad[strlen(mad) - 1] = '\0';
-	mad = strrchr(mad, ' ') + 1;
+	mad = intercepted("req");
 	mad[2 * REQ_PRIVATE_DATA] = '7';	/* the header's version */
 	fabric(format("inject 11 21 ffff %s", mad));
 	EXPECT_EVENT(end.fd, REJECTED, REJ_CONSUMER);

@@ -2,8 +2,6 @@
 /* Provokes the reasons that come of what the other end does, on soft-RoCE. */
 #include "explain.h"
 
-enum { REJ_TIMEOUT = 4, REJ_NO_LISTENER = 8, REJ_STALE = 10, REJ_CONSUMER = 28 };
-
 static struct pair rejected_pair(void)
 {
 	struct pair pair = pending_pair(local4());

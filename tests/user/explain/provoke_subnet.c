@@ -2,8 +2,6 @@
 /* Provokes the reasons that are this host's own port's or partition's, on InfiniBand. */
 #include "explain.h"
 
-enum { REJ_TIMEOUT = 4, REJ_CONSUMER = 28 };
-
 #define FAR4 "198.51.100.2"
 
 static bool has_carrier(const char *netdev)
@@ -232,14 +230,10 @@ TEST(a_forged_reason_is_not_believed)
 		struct ucma_abi_conn_param param = conn_param(&end);
 		char *mad;
 
-		fabric("drop rej all");
-		fabric("capture on");
+		intercept("rej");
 		OK(kcma_connect(end.fd, end.id, &param, NULL));
 		OK(kcma_reject(listener.fd, requested(&listener, NULL).id, 0, NULL, 0));
-		AWAIT(*(mad = line_with(read_file(VHCA "capture"), " rej ")));
-		fabric("capture off");
-		mad[strlen(mad) - 1] = '\0';
-		mad = strrchr(mad, ' ') + 1;
+		mad = intercepted("rej");
 		/* Its length is in the top seven bits of byte 33, and it begins at byte 36. */
 		memcpy(mad + 2 * 33, format("%02lx", strtol(strndup(forgeries[i], 2), NULL, 16) << 1),
 		       2);

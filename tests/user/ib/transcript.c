@@ -102,7 +102,8 @@ static void note_addresses(const char *role, const struct end *end, int query, c
 
 static void note_route(const char *role, const struct end *end)
 {
-	uint64_t paths[1 + 2 * sizeof(struct ibv_path_data) / 8] = {};
+	/* The header, two paths, and the room to spare that stock 6.18 wants. */
+	uint64_t paths[2 + 2 * sizeof(struct ibv_path_data) / 8] = {};
 	struct ucma_abi_query_route_resp reply = {};
 	int result = kcma_query_route(end->fd, end->id, &reply);
 

@@ -85,11 +85,15 @@ static void resolve_all(const char * const *sources, const char * const *destina
 
 TEST(transcript_of_resolutions, .only = BY_NAME)
 {
+	/* Stock 6.18 takes it for an address of this host, and fails. */
+	const char *broadcast = kernel_since(6, 18) && !kernel_since(6, 19) ? NULL :
+									      "255.255.255.255";
+
 	transcript = fopen(getenv("TRANSCRIPT"), "w");
 	EXPECT(transcript);
 	resolve_all(LIST("0.0.0.0", "127.0.0.1", local4(), PLAIN, UNROUTED),
 		    LIST("0.0.0.0", "127.0.0.1", local4(), "192.0.2.77", RIGHT, RIGHT_VLAN, PLAIN,
-			 DISTANT, UNROUTED, "233.252.0.1", "255.255.255.255"));
+			 DISTANT, UNROUTED, "233.252.0.1", broadcast));
 	resolve_all(LIST(LEFT), LIST("0.0.0.0", LEFT, RIGHT, DISTANT, "233.252.0.1", "::1"));
 	resolve_all(LIST(LEFT_VLAN), LIST(LEFT_VLAN, RIGHT_VLAN));
 	resolve_all(LIST(IN_VRF), LIST(VRF_PEER));

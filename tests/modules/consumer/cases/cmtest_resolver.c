@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Address resolution must find what the kernel's own rdma_resolve_ip() finds. */
+#include <linux/etherdevice.h>
+#include <linux/utsname.h>
+
 #include "cmtest.h"
 #include "topology.h"
 
@@ -87,8 +90,19 @@ static void without_arp(void)
 static void multicast_and_broadcast(void)
 {
 	expect_same_as_ib_addr(LEFT, "233.252.0.1");
-	expect_same_as_ib_addr(LEFT, "198.51.100.255");
 	expect_same_as_ib_addr(LEFT6, "ff0e::db8:0:1");
+	/* That kernel's ib_core takes a broadcast route for a local one, and fails. */
+	if (!strstarts(init_utsname()->release, "6.18."))
+		expect_same_as_ib_addr(LEFT, "198.51.100.255");
+}
+
+static void broadcast_resolves_on_every_kernel(void)
+{
+	struct endpoint *ep = ep_create(NULL);
+
+	ep_bind(ep, ip_addr(LEFT, 0));
+	ep_resolve(ep, ip_addr("198.51.100.255", 7001));
+	EXPECT(is_broadcast_ether_addr(ep->id->route.addr.dev_addr.dst_dev_addr));
 }
 
 static const struct cmtest_case cases[] = {
@@ -98,6 +112,7 @@ static const struct cmtest_case cases[] = {
 	CASE(through_a_gateway, ON_SOFT),
 	CASE(without_arp, ON_SOFT),
 	CASE(multicast_and_broadcast, ON_SOFT),
+	CASE(broadcast_resolves_on_every_kernel, ON_SOFT | OURS),
 };
 CMTEST_GROUP("resolver", cases);
 
