@@ -164,6 +164,16 @@ int vhca_unplug(unsigned int index)
 	return device ? 0 : -ENODEV;
 }
 
+/*
+ * ib_core updates its cache and tells its clients from a work item. ib_sa then has no
+ * handle for the subnet manager, and refuses queries, until a second item has run.
+ */
+static void await_clients(void)
+{
+	flush_workqueue(ib_wq);
+	flush_workqueue(ib_wq);
+}
+
 /* The slot's lock keeps the device registered while its port raises events. */
 int vhca_change_port(u16 name, enum vhca_change change, const u16 *values)
 {
@@ -181,6 +191,7 @@ int vhca_change_port(u16 name, enum vhca_change change, const u16 *values)
 		spin_unlock_irq(&vhca_lock);
 	}
 	mutex_unlock(&slots[index].lock);
+	await_clients();
 	return err;
 }
 

@@ -20,12 +20,6 @@ static void add_child(const char *pkey)
 				"address add 10.0.8.1/24 dev child", pkey), "link delete child");
 }
 
-static void give_pkey(const char *port, const char *sysfs_port, const char *pkey)
-{
-	fabric(format("pkey %s 2 %s", port, pkey));
-	AWAIT(strstr(read_file(format("/sys/class/infiniband/%s/pkeys/2", sysfs_port)), pkey));
-}
-
 PROVOKER(no_subnet_manager)
 {
 	struct end end;
@@ -50,7 +44,7 @@ PROVOKER(no_broadcast_group)
 {
 	struct end end;
 
-	give_pkey("11", "vhca0/ports/1", "8004");
+	fabric("pkey 11 2 8004");
 	fabric("drop ipoib all");
 	add_child("8004");
 	end = unresolved(NULL, "10.0.8.2", ETIMEDOUT);
@@ -68,10 +62,7 @@ PROVOKER(sa_unavailable)
 
 	fabric("fail-ah all");
 	fabric("reregister 11");
-	while (!(error = kcma_resolve_route(end.fd, end.id, RESOLVE_MS))) {
-		close(end.fd);
-		end = near_client(RDMA_PS_IB);
-	}
+	error = kcma_resolve_route(end.fd, end.id, RESOLVE_MS);
 	fabric("reset");
 	fabric("reregister 11");
 	await_far_host();
@@ -190,8 +181,8 @@ static struct end refused_by_gid(const char *gid, uint16_t pkey, uint8_t ip_vers
 
 PROVOKER(no_ipoib_interface)
 {
-	give_pkey("11", "vhca0/ports/1", "8005");
-	give_pkey("21", "vhca1/ports/1", "8005");
+	fabric("pkey 11 2 8005");
+	fabric("pkey 21 2 8005");
 	far_listener(RDMA_PS_TCP);
 	refused_by_gid(FAR_GID, 0x8005, 6);
 	fabric("pkey 11 2 0");

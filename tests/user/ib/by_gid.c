@@ -86,13 +86,11 @@ COMPARED(gid_port_is_chosen_by_pkey)
 	EXPECT_ERR(kcma_resolve_addr(client.fd, client.id, NULL, &dst.sa, RESOLVE_MS), ENODEV);
 	fabric("plug 2 2");
 	fabric("pkey 32 3 8003");
-	settle();
 	client = resolve(near_rc(), NULL, &dst.sa);
 	EXPECT_EQ(query_addr(&client).port_num, 2);
 	EXPECT_EQ(qp_attr(&client, IBV_QPS_INIT).pkey_index, 3);
 
 	fabric("down 32");
-	settle();
 	client = near_rc();
 	EXPECT_ERR(kcma_resolve_addr(client.fd, client.id, NULL, &dst.sa, RESOLVE_MS), ENODEV);
 }
@@ -104,7 +102,6 @@ COMPARED(gid_peer_outside_the_partition)
 
 	fabric("plug 2");
 	fabric("pkey 31 3 8003");
-	settle();
 	client = resolve(near_rc(), NULL, &dst.sa);
 	OK(kcma_resolve_route(client.fd, client.id, RESOLVE_MS));
 	SAW(client, ROUTE_ERROR, -EINVAL);

@@ -154,7 +154,6 @@ COMPARED(port_goes_down_during_the_query)
 	fabric("release");
 	SAW(client, ROUTE_ERROR, -ETIMEDOUT);
 	fabric("up 31");
-	settle();
 	OK(kcma_resolve_route(client.fd, client.id, 2000));
 	SAW(client, ROUTE_RESOLVED, 0);
 }

@@ -13,11 +13,9 @@ COMPARED(port_in_init_resolves_once_it_is_up)
 
 	fabric("plug 2");
 	fabric("init 31");
-	settle();
 	client = resolve(near_rc(), TCP_GID(SPARE_GID, 0), TCP_GID(FAR_GID, PORT));
 	EXPECT_ERR(kcma_resolve_route(client.fd, client.id, RESOLVE_MS), EAGAIN);
 	fabric("up 31");
-	settle();
 	OK(kcma_resolve_route(client.fd, client.id, RESOLVE_MS));
 	SAW(client, ROUTE_RESOLVED, 0);
 	EXPECT_EQ(be16toh(path_of(&client).slid), SPARE_LID);
@@ -33,7 +31,6 @@ COMPARED(stale_lid_is_unreachable)
 	old = live_connection(listener, find_route(resolved_to_spare()));
 	stale = find_route(resolved_to_spare());
 	fabric("lid 31 99");
-	settle();
 	EXPECT(!carries_messages(&old));
 	send_request(&stale);
 	SAW(stale, UNREACHABLE, -ETIMEDOUT);
