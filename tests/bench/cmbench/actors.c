@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The server, the crowd of clients and the bystanders of the weather scenarios. */
+/* The server and the crowd of clients of the weather scenarios. */
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -10,7 +10,6 @@
 #include "bench.h"
 
 #define MOST_ACTORS	8
-#define BYSTANDER_PORT	(PORT - 1)
 /* An accept that is put off is due on one of these ticks. */
 #define TICK_MS		4
 #define TICKS		1024
@@ -158,58 +157,4 @@ struct storm storm_run(const uint32_t *ids, int n)
 		storm.mean_ns += storm.slowest_ns / n;
 	}
 	return storm;
-}
-
-static void connect_to_self(uint32_t addr)
-{
-	uint32_t *id = routed_ids(1, addr, 1, BYSTANDER_PORT), child;
-
-	id_connect(*id);
-	child = expect_event(server, RDMA_CM_EVENT_CONNECT_REQUEST);
-	id_accept(child);
-	id_establish(expect_event(client, RDMA_CM_EVENT_CONNECT_RESPONSE));
-	expect_event(server, RDMA_CM_EVENT_ESTABLISHED);
-	id_destroy(client, *id);
-	id_destroy(server, child);
-	free(id);
-}
-
-/* Connects to itself on the device of @addr every 20 ms, while it is wanted. */
-struct bystander_state *bystander_start(uint32_t addr)
-{
-	struct bystander_state *state = shared_memory(sizeof(*state));
-
-	if (actor_fork())
-		return state;
-
-	source_addr = addr;
-	id_listen(bound_id(server, addr, BYSTANDER_PORT));
-	for (;; usleep(20000)) {
-		long long took;
-
-		if (!state->wanted)
-			continue;
-		state->started_ns = meter_now_ns();
-		connect_to_self(addr);
-		took = meter_now_ns() - state->started_ns;
-		if (took > state->worst_ns)
-			state->worst_ns = took;
-		state->started_ns = 0;
-	}
-}
-
-void bystander_resume(struct bystander_state *state)
-{
-	state->worst_ns = 0;
-	state->wanted = true;
-}
-
-/* Returns its longest wait since it resumed. */
-long long bystander_pause(struct bystander_state *state)
-{
-	state->wanted = false;
-	while (state->started_ns)
-		usleep(10000);
-	CHECK(state->worst_ns);
-	return state->worst_ns;
 }

@@ -127,7 +127,7 @@ struct server_state {
 
 struct bystander_state {
 	_Atomic bool wanted;
-	_Atomic long long started_ns;	/* of the connect in progress, or 0 */
+	_Atomic int attempts;		/* connects in progress */
 	_Atomic long long worst_ns;
 };
 
