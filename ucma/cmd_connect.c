@@ -5,9 +5,8 @@
 
 #include "command.h"
 
-int ucma_listen(struct ucma_call *call)
+int ucma_listen(struct ucma_call *call, const struct rdma_ucm_listen *cmd)
 {
-	const struct rdma_ucm_listen *cmd = &call->body.listen;
 	unsigned int most = READ_ONCE(ucma_max_backlog);
 	int err = ucma_acquire(call, cmd->id, UCMA_NEEDS_ID);
 	u32 backlog = min(cmd->backlog ?: most, most), old;
@@ -48,9 +47,8 @@ static struct rdma_conn_param ucma_conn_param(const struct rdma_cm_id *cm_id,
 	};
 }
 
-int ucma_connect(struct ucma_call *call)
+int ucma_connect(struct ucma_call *call, struct rdma_ucm_connect *cmd)
 {
-	struct rdma_ucm_connect *cmd = &call->body.connect;
 	struct rdma_conn_param param;
 	int err;
 
@@ -64,9 +62,8 @@ int ucma_connect(struct ucma_call *call)
 	return rdma_connect_ece(call->ctx->cm_id, &param, &cmd->ece);
 }
 
-int ucma_accept(struct ucma_call *call)
+int ucma_accept(struct ucma_call *call, struct rdma_ucm_accept *cmd)
 {
-	struct rdma_ucm_accept *cmd = &call->body.accept;
 	int err = ucma_acquire(call, cmd->id, UCMA_NEEDS_DEVICE);
 	struct rdma_conn_param param;
 	struct rdma_cm_id *cm_id;
@@ -85,9 +82,8 @@ int ucma_accept(struct ucma_call *call)
 	return err;
 }
 
-int ucma_reject(struct ucma_call *call)
+int ucma_reject(struct ucma_call *call, const struct rdma_ucm_reject *cmd)
 {
-	const struct rdma_ucm_reject *cmd = &call->body.reject;
 	u8 reason = cmd->reason ?: IB_CM_REJ_CONSUMER_DEFINED;
 
 	if (reason != IB_CM_REJ_CONSUMER_DEFINED && reason != IB_CM_REJ_VENDOR_OPTION_NOT_SUPPORTED)
@@ -96,23 +92,19 @@ int ucma_reject(struct ucma_call *call)
 	       rdma_reject(call->ctx->cm_id, cmd->private_data, cmd->private_data_len, reason);
 }
 
-int ucma_disconnect(struct ucma_call *call)
+int ucma_disconnect(struct ucma_call *call, const struct rdma_ucm_disconnect *cmd)
 {
-	return ucma_acquire(call, call->body.disconnect.id, UCMA_NEEDS_DEVICE) ?:
-	       rdma_disconnect(call->ctx->cm_id);
+	return ucma_acquire(call, cmd->id, UCMA_NEEDS_DEVICE) ?: rdma_disconnect(call->ctx->cm_id);
 }
 
-int ucma_notify(struct ucma_call *call)
+int ucma_notify(struct ucma_call *call, const struct rdma_ucm_notify *cmd)
 {
-	const struct rdma_ucm_notify *cmd = &call->body.notify;
-
 	return ucma_acquire(call, cmd->id, UCMA_NEEDS_DEVICE) ?:
 	       rdma_notify(call->ctx->cm_id, cmd->event);
 }
 
-int ucma_init_qp_attr(struct ucma_call *call)
+int ucma_init_qp_attr(struct ucma_call *call, const struct rdma_ucm_init_qp_attr *cmd)
 {
-	const struct rdma_ucm_init_qp_attr *cmd = &call->body.init_qp_attr;
 	struct ib_qp_attr attr = { .qp_state = cmd->qp_state };
 	struct ib_uverbs_qp_attr resp = {};
 	int mask = 0, err;

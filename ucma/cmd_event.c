@@ -2,9 +2,9 @@
 /* Commands that take an event from the queue, or add one of the caller's own. */
 #include "command.h"
 
-int ucma_get_event(struct ucma_call *call)
+int ucma_get_event(struct ucma_call *call, const struct rdma_ucm_get_event *cmd)
 {
-	ssize_t size = ucma_read_events(call->filp, u64_to_user_ptr(call->body.get_event.response),
+	ssize_t size = ucma_read_events(call->filp, u64_to_user_ptr(cmd->response),
 					min_t(size_t, call->out, sizeof(struct rdma_ucm_event_resp)),
 					1);
 
@@ -13,9 +13,8 @@ int ucma_get_event(struct ucma_call *call)
 	return min_t(ssize_t, size, 0);
 }
 
-int ucma_write_cm_event(struct ucma_call *call)
+int ucma_write_cm_event(struct ucma_call *call, const struct kcma_cmd_write_cm_event *cmd)
 {
-	const struct kcma_cmd_write_cm_event *cmd = &call->body.write_cm_event;
 	struct ucma_event *event;
 	int err;
 

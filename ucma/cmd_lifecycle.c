@@ -19,9 +19,8 @@ static int ucma_choose_qp_type(const struct rdma_ucm_create_id *cmd)
 	return -EINVAL;
 }
 
-int ucma_create_id(struct ucma_call *call)
+int ucma_create_id(struct ucma_call *call, const struct rdma_ucm_create_id *cmd)
 {
-	const struct rdma_ucm_create_id *cmd = &call->body.create_id;
 	int qp_type = ucma_choose_qp_type(cmd);
 	struct ucma_context *ctx;
 	struct rdma_cm_id *cm_id;
@@ -52,9 +51,8 @@ int ucma_create_id(struct ucma_call *call)
 	return 0;
 }
 
-int ucma_destroy_id(struct ucma_call *call)
+int ucma_destroy_id(struct ucma_call *call, const struct rdma_ucm_destroy_id *cmd)
 {
-	const struct rdma_ucm_destroy_id *cmd = &call->body.destroy_id;
 	int err = ucma_acquire(call, cmd->id, UCMA_ANY_CONTEXT);
 
 	if (err)
@@ -63,9 +61,10 @@ int ucma_destroy_id(struct ucma_call *call)
 	return ucma_reply_u32(call, cmd->response, ucma_context_destroy(call->ctx));
 }
 
-static int ucma_migrate_from(struct ucma_call *call, struct ucma_file *from, u32 *reported)
+static int ucma_migrate_from(struct ucma_call *call, struct ucma_file *from, u32 handle,
+			     u32 *reported)
 {
-	struct ucma_context *ctx = ucma_context_get(from, call->body.migrate_id.id);
+	struct ucma_context *ctx = ucma_context_get(from, handle);
 	int err;
 
 	if (IS_ERR(ctx))
@@ -82,9 +81,8 @@ static int ucma_migrate_from(struct ucma_call *call, struct ucma_file *from, u32
 }
 
 /* We hold both files, so neither can be closed under the move. */
-int ucma_migrate_id(struct ucma_call *call)
+int ucma_migrate_id(struct ucma_call *call, const struct rdma_ucm_migrate_id *cmd)
 {
-	const struct rdma_ucm_migrate_id *cmd = &call->body.migrate_id;
 	struct fd from = fdget(cmd->fd);
 	u32 reported = 0;
 	int err;
@@ -92,7 +90,7 @@ int ucma_migrate_id(struct ucma_call *call)
 	if (!fd_file(from))
 		return ucma_refuse(call, KCMA_REASON_BAD_HANDLE, -ENOENT);
 	if (fd_file(from)->f_op == call->filp->f_op)
-		err = ucma_migrate_from(call, fd_file(from)->private_data, &reported);
+		err = ucma_migrate_from(call, fd_file(from)->private_data, cmd->id, &reported);
 	else
 		err = ucma_refuse(call, KCMA_REASON_BAD_HANDLE, -EINVAL);
 	fdput(from);

@@ -54,10 +54,8 @@ static int ucma_join(struct ucma_call *call, u32 handle, void *addr, u8 join_sta
 	return err;
 }
 
-int ucma_join_ip_mcast(struct ucma_call *call)
+int ucma_join_ip_mcast(struct ucma_call *call, struct rdma_ucm_join_ip_mcast *cmd)
 {
-	struct rdma_ucm_join_ip_mcast *cmd = &call->body.join_ip_mcast;
-
 	if (!rdma_addr_size_in6(&cmd->addr))
 		return ucma_bad_argument(call);
 	if (call->out < sizeof(struct rdma_ucm_create_id_resp))
@@ -65,9 +63,8 @@ int ucma_join_ip_mcast(struct ucma_call *call)
 	return ucma_join(call, cmd->id, &cmd->addr, BIT(FULLMEMBER_JOIN), cmd->uid, cmd->response);
 }
 
-int ucma_join_mcast(struct ucma_call *call)
+int ucma_join_mcast(struct ucma_call *call, struct rdma_ucm_join_mcast *cmd)
 {
-	struct rdma_ucm_join_mcast *cmd = &call->body.join_mcast;
 	bool send_only = cmd->join_flags == RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER;
 
 	if (!cmd->addr_size || cmd->addr_size != rdma_addr_size_kss(&cmd->addr) ||
@@ -78,9 +75,8 @@ int ucma_join_mcast(struct ucma_call *call)
 			 cmd->response);
 }
 
-int ucma_leave_mcast(struct ucma_call *call)
+int ucma_leave_mcast(struct ucma_call *call, const struct rdma_ucm_destroy_id *cmd)
 {
-	const struct rdma_ucm_destroy_id *cmd = &call->body.destroy_id;
 	struct ucma_context *ctx = ucma_group_get_context(call->file, cmd->id);
 	struct ucma_group *group;
 	int err;

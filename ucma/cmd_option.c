@@ -80,10 +80,9 @@ static int ucma_set_cookie(struct ucma_context *ctx, u64 cookie)
 	return missed ? -ECONNRESET : 0;
 }
 
-static int ucma_set_own_option(struct ucma_call *call, const void *value)
+static int ucma_set_own_option(struct ucma_call *call, const struct rdma_ucm_set_option *cmd,
+			       const void *value)
 {
-	const struct rdma_ucm_set_option *cmd = &call->body.set_option;
-
 	if (cmd->optlen != (cmd->optname == KCMA_OPTION_UID ? sizeof(u64) : sizeof(u32)))
 		return ucma_bad_argument(call);
 	if (cmd->optname == KCMA_OPTION_UID)
@@ -93,9 +92,9 @@ static int ucma_set_own_option(struct ucma_call *call, const void *value)
 	return kcma_set_option(call->ctx->cm_id, cmd->optname, *(const u32 *)value);
 }
 
-static int ucma_apply_option(struct ucma_call *call, void *value)
+static int ucma_apply_option(struct ucma_call *call, const struct rdma_ucm_set_option *cmd,
+			     void *value)
 {
-	const struct rdma_ucm_set_option *cmd = &call->body.set_option;
 	bool is_path = cmd->level == RDMA_OPTION_IB && cmd->optname == RDMA_OPTION_IB_PATH;
 	unsigned int needs = is_path ? UCMA_NEEDS_DEVICE | UCMA_RAISES_EVENT : UCMA_NEEDS_ID;
 	int err;
@@ -112,12 +111,11 @@ static int ucma_apply_option(struct ucma_call *call, void *value)
 		return ucma_set_id_option(call, cmd->optname, value, cmd->optlen);
 	if (cmd->level != KCMA_OPTION_LEVEL)
 		return ucma_unknown_option(call);
-	return ucma_set_own_option(call, value);
+	return ucma_set_own_option(call, cmd, value);
 }
 
-int ucma_set_option(struct ucma_call *call)
+int ucma_set_option(struct ucma_call *call, const struct rdma_ucm_set_option *cmd)
 {
-	const struct rdma_ucm_set_option *cmd = &call->body.set_option;
 	void *value;
 	int err;
 
@@ -133,7 +131,7 @@ int ucma_set_option(struct ucma_call *call)
 		return ucma_refuse(call, err == -ENOMEM ? KCMA_REASON_NO_MEMORY :
 							  KCMA_REASON_BAD_POINTER, err);
 
-	err = ucma_apply_option(call, value);
+	err = ucma_apply_option(call, cmd, value);
 	kfree(value);
 	return err;
 }

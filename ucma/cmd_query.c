@@ -31,9 +31,8 @@ static void ucma_describe_paths(struct rdma_cm_id *cm_id, struct rdma_ucm_query_
 		first->pkey = cpu_to_be16(ib_addr_get_pkey(&route->addr.dev_addr));
 }
 
-int ucma_query_route(struct ucma_call *call)
+int ucma_query_route(struct ucma_call *call, const struct rdma_ucm_query *cmd)
 {
-	const struct rdma_ucm_query *cmd = &call->body.query;
 	struct rdma_ucm_query_route_resp resp = {};
 	int err = ucma_acquire(call, cmd->id, UCMA_NEEDS_ID);
 	struct rdma_cm_id *cm_id;
@@ -80,7 +79,7 @@ static u16 ucma_describe_gid(struct rdma_cm_id *cm_id, struct __kernel_sockaddr_
 	return sizeof(*ib);
 }
 
-static int ucma_query_addr(struct ucma_call *call, bool as_gids)
+static int ucma_query_addr(struct ucma_call *call, u64 response, bool as_gids)
 {
 	struct rdma_cm_id *cm_id = call->ctx->cm_id;
 	struct rdma_addr *addr = &cm_id->route.addr;
@@ -108,8 +107,7 @@ static int ucma_query_addr(struct ucma_call *call, bool as_gids)
 		resp.dst_size = ucma_describe_addr(&resp.dst_addr, &addr->dst_addr);
 	}
 	rdma_unlock_handler(cm_id);
-	return ucma_reply(call, call->body.query.response, &resp,
-			  min_t(size_t, call->out, sizeof(resp)));
+	return ucma_reply(call, response, &resp, min_t(size_t, call->out, sizeof(resp)));
 }
 
 static void ucma_pack_path(struct sa_path_rec path, struct ib_path_rec_data *to)
@@ -135,7 +133,7 @@ static void *ucma_list_alloc(struct ucma_call *call, size_t header, size_t entry
 	return resp ?: ERR_PTR(ucma_refuse(call, KCMA_REASON_NO_MEMORY, -ENOMEM));
 }
 
-static int ucma_query_path(struct ucma_call *call)
+static int ucma_query_path(struct ucma_call *call, u64 response)
 {
 	struct rdma_cm_id *cm_id = call->ctx->cm_id;
 	struct rdma_ucm_query_path_resp *resp;
@@ -152,12 +150,12 @@ static int ucma_query_path(struct ucma_call *call)
 		ucma_pack_path(cm_id->route.path_rec[i], &resp->path_data[i]);
 	rdma_unlock_handler(cm_id);
 
-	err = ucma_reply(call, call->body.query.response, resp, struct_size(resp, path_data, i));
+	err = ucma_reply(call, response, resp, struct_size(resp, path_data, i));
 	kvfree(resp);
 	return err;
 }
 
-static int ucma_query_services(struct ucma_call *call)
+static int ucma_query_services(struct ucma_call *call, u64 response)
 {
 	struct kcma_query_ib_service_resp *resp;
 	unsigned int room;
@@ -172,14 +170,14 @@ static int ucma_query_services(struct ucma_call *call)
 		err = count;
 	} else {
 		resp->num_service_recs = count;
-		err = ucma_reply(call, call->body.query.response, resp,
+		err = ucma_reply(call, response, resp,
 				 struct_size(resp, recs, min(resp->num_service_recs, room)));
 	}
 	kvfree(resp);
 	return err;
 }
 
-static int ucma_query_why(struct ucma_call *call)
+static int ucma_query_why(struct ucma_call *call, u64 response)
 {
 	/* Nothing else takes an id from its context. */
 	struct kcma_why why = { .reason = KCMA_REASON_DEVICE_REMOVED };
@@ -188,29 +186,28 @@ static int ucma_query_why(struct ucma_call *call)
 		return ucma_refuse(call, KCMA_REASON_BAD_COMMAND, -ENOSPC);
 	if (call->ctx->cm_id)
 		kcma_why(call->ctx->cm_id, &why);
-	return ucma_reply(call, call->body.query.response, &why, sizeof(why));
+	return ucma_reply(call, response, &why, sizeof(why));
 }
 
-int ucma_query(struct ucma_call *call)
+int ucma_query(struct ucma_call *call, const struct rdma_ucm_query *cmd)
 {
-	bool asks_why = call->body.query.option == KCMA_QUERY_WHY;
-	int err = ucma_acquire(call, call->body.query.id,
-			       asks_why ? UCMA_ANY_CONTEXT : UCMA_NEEDS_ID);
+	bool asks_why = cmd->option == KCMA_QUERY_WHY;
+	int err = ucma_acquire(call, cmd->id, asks_why ? UCMA_ANY_CONTEXT : UCMA_NEEDS_ID);
 
 	if (err)
 		return err;
 
-	switch (call->body.query.option) {
+	switch (cmd->option) {
 	case RDMA_USER_CM_QUERY_ADDR:
-		return ucma_query_addr(call, false);
+		return ucma_query_addr(call, cmd->response, false);
 	case RDMA_USER_CM_QUERY_GID:
-		return ucma_query_addr(call, true);
+		return ucma_query_addr(call, cmd->response, true);
 	case RDMA_USER_CM_QUERY_PATH:
-		return ucma_query_path(call);
+		return ucma_query_path(call, cmd->response);
 	case KCMA_QUERY_IB_SERVICE:
-		return ucma_query_services(call);
+		return ucma_query_services(call, cmd->response);
 	case KCMA_QUERY_WHY:
-		return ucma_query_why(call);
+		return ucma_query_why(call, cmd->response);
 	}
 	return ucma_refuse(call, KCMA_REASON_NOT_SUPPORTED, -ENOSYS);
 }

@@ -4,39 +4,13 @@
 
 #include "ucma.h"
 
-union ucma_body {
-	struct rdma_ucm_create_id create_id;
-	struct rdma_ucm_destroy_id destroy_id;
-	struct rdma_ucm_bind_ip bind_ip;
-	struct rdma_ucm_bind bind;
-	struct rdma_ucm_resolve_ip resolve_ip;
-	struct rdma_ucm_resolve_addr resolve_addr;
-	struct rdma_ucm_resolve_route resolve_route;
-	struct rdma_ucm_query query;
-	struct rdma_ucm_connect connect;
-	struct rdma_ucm_listen listen;
-	struct rdma_ucm_accept accept;
-	struct rdma_ucm_reject reject;
-	struct rdma_ucm_disconnect disconnect;
-	struct rdma_ucm_init_qp_attr init_qp_attr;
-	struct rdma_ucm_get_event get_event;
-	struct rdma_ucm_set_option set_option;
-	struct rdma_ucm_notify notify;
-	struct rdma_ucm_join_ip_mcast join_ip_mcast;
-	struct rdma_ucm_join_mcast join_mcast;
-	struct rdma_ucm_migrate_id migrate_id;
-	struct kcma_cmd_resolve_ib_service resolve_ib_service;
-	struct kcma_cmd_write_cm_event write_cm_event;
-};
-
-/* One write(). Only the member of @body that the command names is valid. */
+/* One write(). */
 struct ucma_call {
 	struct file *filp;
 	struct ucma_file *file;
 	u16 out;			/* the size of the caller's reply buffer */
 	struct ucma_context *ctx;	/* a reference, once looked up */
 	bool locked;
-	union ucma_body body;
 };
 
 /* What ucma_acquire() demands of the context. The last two imply an id. */
@@ -64,41 +38,41 @@ static inline int ucma_bad_argument(struct ucma_call *call)
 }
 
 /* cmd_lifecycle.c */
-int ucma_create_id(struct ucma_call *call);
-int ucma_destroy_id(struct ucma_call *call);
-int ucma_migrate_id(struct ucma_call *call);
+int ucma_create_id(struct ucma_call *call, const struct rdma_ucm_create_id *cmd);
+int ucma_destroy_id(struct ucma_call *call, const struct rdma_ucm_destroy_id *cmd);
+int ucma_migrate_id(struct ucma_call *call, const struct rdma_ucm_migrate_id *cmd);
 
 /* cmd_event.c */
-int ucma_get_event(struct ucma_call *call);
-int ucma_write_cm_event(struct ucma_call *call);
+int ucma_get_event(struct ucma_call *call, const struct rdma_ucm_get_event *cmd);
+int ucma_write_cm_event(struct ucma_call *call, const struct kcma_cmd_write_cm_event *cmd);
 
 /* cmd_address.c */
-int ucma_bind_ip(struct ucma_call *call);
-int ucma_bind(struct ucma_call *call);
-int ucma_resolve_ip(struct ucma_call *call);
-int ucma_resolve_addr(struct ucma_call *call);
-int ucma_resolve_route(struct ucma_call *call);
-int ucma_resolve_ib_service(struct ucma_call *call);
+int ucma_bind_ip(struct ucma_call *call, struct rdma_ucm_bind_ip *cmd);
+int ucma_bind(struct ucma_call *call, struct rdma_ucm_bind *cmd);
+int ucma_resolve_ip(struct ucma_call *call, struct rdma_ucm_resolve_ip *cmd);
+int ucma_resolve_addr(struct ucma_call *call, struct rdma_ucm_resolve_addr *cmd);
+int ucma_resolve_route(struct ucma_call *call, const struct rdma_ucm_resolve_route *cmd);
+int ucma_resolve_ib_service(struct ucma_call *call, const struct kcma_cmd_resolve_ib_service *cmd);
 
 /* cmd_connect.c */
-int ucma_listen(struct ucma_call *call);
-int ucma_connect(struct ucma_call *call);
-int ucma_accept(struct ucma_call *call);
-int ucma_reject(struct ucma_call *call);
-int ucma_disconnect(struct ucma_call *call);
-int ucma_notify(struct ucma_call *call);
-int ucma_init_qp_attr(struct ucma_call *call);
+int ucma_listen(struct ucma_call *call, const struct rdma_ucm_listen *cmd);
+int ucma_connect(struct ucma_call *call, struct rdma_ucm_connect *cmd);
+int ucma_accept(struct ucma_call *call, struct rdma_ucm_accept *cmd);
+int ucma_reject(struct ucma_call *call, const struct rdma_ucm_reject *cmd);
+int ucma_disconnect(struct ucma_call *call, const struct rdma_ucm_disconnect *cmd);
+int ucma_notify(struct ucma_call *call, const struct rdma_ucm_notify *cmd);
+int ucma_init_qp_attr(struct ucma_call *call, const struct rdma_ucm_init_qp_attr *cmd);
 
 /* cmd_query.c */
-int ucma_query_route(struct ucma_call *call);
-int ucma_query(struct ucma_call *call);
+int ucma_query_route(struct ucma_call *call, const struct rdma_ucm_query *cmd);
+int ucma_query(struct ucma_call *call, const struct rdma_ucm_query *cmd);
 
 /* cmd_option.c */
-int ucma_set_option(struct ucma_call *call);
+int ucma_set_option(struct ucma_call *call, const struct rdma_ucm_set_option *cmd);
 
 /* cmd_mcast.c */
-int ucma_join_ip_mcast(struct ucma_call *call);
-int ucma_join_mcast(struct ucma_call *call);
-int ucma_leave_mcast(struct ucma_call *call);
+int ucma_join_ip_mcast(struct ucma_call *call, struct rdma_ucm_join_ip_mcast *cmd);
+int ucma_join_mcast(struct ucma_call *call, struct rdma_ucm_join_mcast *cmd);
+int ucma_leave_mcast(struct ucma_call *call, const struct rdma_ucm_destroy_id *cmd);
 
 #endif /* _UCMA_COMMAND_H */

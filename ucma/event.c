@@ -2,6 +2,7 @@
 /* An event as it waits in a queue, and as user space gets it. */
 #include <kcma/compat.h>
 #include <linux/slab.h>
+#include <linux/uaccess.h>
 
 #include "ucma.h"
 
@@ -26,7 +27,8 @@ struct ucma_event *ucma_event_alloc(struct ucma_context *ctx, u32 type, u32 stat
 }
 EXPORT_SYMBOL_IF_KUNIT(ucma_event_alloc);
 
-void ucma_event_expand(const struct ucma_event *event, struct rdma_ucm_event_resp *resp)
+VISIBLE_IF_KUNIT void ucma_event_expand(const struct ucma_event *event,
+					struct rdma_ucm_event_resp *resp)
 {
 	memset(resp, 0, sizeof(*resp));
 	resp->uid = event->cookie;
@@ -37,3 +39,12 @@ void ucma_event_expand(const struct ucma_event *event, struct rdma_ucm_event_res
 	memcpy(&resp->param, event->param, event->param_size);
 }
 EXPORT_SYMBOL_IF_KUNIT(ucma_event_expand);
+
+/* Takes no fault, so it may be called under a spinlock. */
+int ucma_event_copy_nofault(const struct ucma_event *event, void __user *to, size_t size)
+{
+	struct rdma_ucm_event_resp resp;
+
+	ucma_event_expand(event, &resp);
+	return copy_to_user_nofault(to, &resp, size);
+}

@@ -43,18 +43,13 @@ static int ucma_read_one(struct ucma_batch *batch)
 {
 	void __user *to = batch->buf + batch->done * batch->size;
 	struct ucma_file *file = batch->file;
-	struct rdma_ucm_event_resp resp;
 	struct ucma_event *event;
 	int err;
 
 	do {
-		err = -EAGAIN;
 		spin_lock(&file->lock);
 		event = ucma_batch_next(batch);
-		if (event) {
-			ucma_event_expand(event, &resp);
-			err = copy_to_user_nofault(to, &resp, batch->size);
-		}
+		err = event ? ucma_event_copy_nofault(event, to, batch->size) : -EAGAIN;
 		if (!err)
 			ucma_queue_consume(file, event);
 		spin_unlock(&file->lock);

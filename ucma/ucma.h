@@ -97,7 +97,10 @@ void ucma_user_uncharge_id(struct ucma_user *user);
 /* event.c */
 struct ucma_event *ucma_event_alloc(struct ucma_context *ctx, u32 type, u32 status,
 				    const void *param, size_t size, gfp_t gfp);
+int ucma_event_copy_nofault(const struct ucma_event *event, void __user *to, size_t size);
+#if IS_ENABLED(CONFIG_KUNIT)
 void ucma_event_expand(const struct ucma_event *event, struct rdma_ucm_event_resp *resp);
+#endif
 
 /* queue.c */
 bool ucma_queue_is_full(const struct ucma_file *file);

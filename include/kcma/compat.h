@@ -73,6 +73,7 @@ static inline int ib_prepare_cm_mra(struct ib_cm_id *cm_id)
 #include <kunit/visibility.h>
 #else
 #define EXPORT_SYMBOL_IF_KUNIT(symbol)
+#define VISIBLE_IF_KUNIT static
 #endif
 
 #if !KCMA_HAVE_RANDOM_U32_BELOW
