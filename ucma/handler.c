@@ -136,6 +136,6 @@ int ucma_handler(struct rdma_cm_id *cm_id, struct rdma_cm_event *event)
 		ucma_queue_add(queued);
 	}
 	if (event->event == RDMA_CM_EVENT_DEVICE_REMOVAL)
-		ucma_close_later(ctx, cm_id->device);
+		ucma_close_later(ctx, cm_id);
 	return 0;
 }

@@ -138,7 +138,7 @@ void ucma_group_free(struct ucma_group *group);
 ssize_t ucma_read_events(struct file *filp, void __user *buf, size_t size, size_t count);
 
 /* closer.c */
-void ucma_close_later(struct ucma_context *ctx, const struct ib_device *device);
+void ucma_close_later(struct ucma_context *ctx, const struct rdma_cm_id *cm_id);
 int ucma_closer_init(void);
 void ucma_closer_exit(void);
 

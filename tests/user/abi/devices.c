@@ -139,7 +139,7 @@ TEST(device_removal_does_not_wait_for_user_space)
 	establish(&client, &server);
 }
 
-TEST(device_removal_ends_more_ids_than_one_worker_takes)
+TEST(device_removal_ends_each_of_many_ids)
 {
 	struct end ends[100];
 	int fd = channel();

@@ -4,6 +4,7 @@
 
 #define CROWD	700
 #define STORM	1100	/* more than stock's backlog holds */
+#define MASS	3000	/* several times what the receive queue of a port's QP1 holds */
 
 static int read_requests(const struct end *listener, struct end *children)
 {
@@ -88,4 +89,25 @@ TEST(a_full_backlog_rejects_a_datagram_client_for_good)
 	refuse(requested(&listener, NULL));
 	EXPECT_EVENT(first.fd, UNREACHABLE, 2);
 	EXPECT(!event_within(listener.fd, 2 * RETRY_MS));
+}
+
+/* A removed device's DREQ is sent once, so a peer that has no room for it is never told. */
+TEST(every_peer_is_told_of_a_removal, .only = OURS)
+{
+	struct end listener = server_on_the_right(0);
+	struct crowd crowd = crowd_for_server(MASS);
+	int told = 0;
+
+	for (int i = 0; i < MASS; i++) {
+		struct end child;
+
+		start_connect(&crowd.ends[i]);
+		child = requested(&listener, NULL);
+		establish(&crowd.ends[i], &child);
+	}
+	device_delete("left");
+	device_add("left");
+	for (; event_within(listener.fd, 1000); told++)
+		EXPECT_EVENT(listener.fd, DISCONNECTED, 0);
+	EXPECT_EQ(told, MASS);
 }
