@@ -74,14 +74,13 @@ static bool cma_may_set_timing(struct cma_id *id)
 {
 	bool any = false, usable = false;
 	struct cma_dev_port *port;
-	unsigned long index;
 	struct cma_dev *dev;
 
 	if (id->dev_port)
 		return cma_protocol(id)->await_answer;
 
 	rcu_read_lock();
-	xa_for_each(&cma_devices, index, dev) {
+	cma_for_each_dev_rcu(dev) {
 		cma_dev_for_each_port(dev, port) {
 			any = true;
 			usable |= !!port->transport->protocol->await_answer;

@@ -60,11 +60,10 @@ static bool cma_any_port_has_gid(struct cma_id *id, const union cma_addr *src)
 {
 	const struct ib_gid_attr *gid = NULL;
 	struct cma_dev_port *port;
-	unsigned long index;
 	struct cma_dev *dev;
 
 	rcu_read_lock();
-	xa_for_each(&cma_devices, index, dev) {
+	cma_for_each_dev_rcu(dev) {
 		cma_dev_for_each_port(dev, port)
 			if (!gid && rdma_dev_access_netns(dev->ib, cma_id_net(id)))
 				gid = port->transport->find_gid(port, id, src);
@@ -90,11 +89,10 @@ static int cma_attach_blame(struct cma_id *id, const union cma_addr *src, struct
 /* For an id that any device would have suited. */
 static int cma_attach_blame_no_device(struct cma_id *id)
 {
-	unsigned long index;
 	struct cma_dev *dev;
 
-	RCU_LOCKDEP_WARN(!rcu_read_lock_held(), "the table of devices needs RCU");
-	xa_for_each(&cma_devices, index, dev)
+	RCU_LOCKDEP_WARN(!rcu_read_lock_held(), "the list of devices needs RCU");
+	cma_for_each_dev_rcu(dev)
 		if (!rdma_dev_access_netns(dev->ib, cma_id_net(id)))
 			return cma_blame(id, KCMA_REASON_DEVICE_HIDDEN, -ENODEV);
 	return cma_blame(id, KCMA_REASON_NO_RDMA_DEVICE, -ENODEV);
@@ -105,10 +103,9 @@ static int cma_attach_blame_no_device(struct cma_id *id)
  * request confines the choice to @only_dev, and perhaps to @only_port.
  */
 int cma_attach_for_source(struct cma_id *id, const union cma_addr *src, struct cma_dev *only_dev,
-		       u32 only_port)
+			  u32 only_port)
 {
 	bool attached = false;
-	unsigned long index;
 	struct cma_dev *dev;
 	int err;
 
@@ -123,7 +120,7 @@ int cma_attach_for_source(struct cma_id *id, const union cma_addr *src, struct c
 	if (only_dev) {
 		attached = cma_attach_try(id, src, only_dev, only_port);
 	} else {
-		xa_for_each(&cma_devices, index, dev) {
+		cma_for_each_dev_rcu(dev) {
 			attached = cma_attach_try(id, src, dev, 0);
 			if (attached)
 				break;
@@ -148,10 +145,9 @@ static bool cma_dev_port_is_active(const struct cma_dev_port *port)
 static struct cma_dev_port *cma_attach_find_loopback(struct cma_id *id)
 {
 	struct cma_dev_port *port, *first = NULL;
-	unsigned long index;
 	struct cma_dev *dev;
 
-	xa_for_each(&cma_devices, index, dev) {
+	cma_for_each_dev_rcu(dev) {
 		if (!rdma_dev_access_netns(dev->ib, cma_id_net(id)))
 			continue;
 		cma_dev_for_each_port(dev, port) {
@@ -234,10 +230,9 @@ static bool cma_dev_port_reaches(const struct cma_dev_port *port, const struct s
 static struct cma_dev_port *cma_attach_find_gid(struct cma_id *id, union ib_gid *sgid)
 {
 	struct cma_dev_port *port;
-	unsigned long index;
 	struct cma_dev *dev;
 
-	xa_for_each(&cma_devices, index, dev) {
+	cma_for_each_dev_rcu(dev) {
 		if (!rdma_dev_access_netns(dev->ib, cma_id_net(id)))
 			continue;
 		cma_dev_for_each_port(dev, port)
@@ -254,10 +249,9 @@ static int cma_attach_blame_no_subnet(struct cma_id *id)
 	u16 pkey = be16_to_cpu(cma_dst(id)->ib.sib_pkey);
 	struct cma_facts facts = {}, seen = {};
 	struct cma_dev_port *port;
-	unsigned long index;
 	struct cma_dev *dev;
 
-	xa_for_each(&cma_devices, index, dev) {
+	cma_for_each_dev_rcu(dev) {
 		cma_dev_for_each_port(dev, port) {
 			if (port->transport->kind != KCMA_TRANSPORT_INFINIBAND ||
 			    !rdma_dev_access_netns(dev->ib, cma_id_net(id)))

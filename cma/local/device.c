@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The RDMA devices and the ids attached to each. The table is read under RCU.
+ * The RDMA devices and the ids attached to each. The list is read under RCU.
  * Attaching and closing share a lock, so no id escapes a removal.
  */
 #include <rdma/ib_cache.h>
@@ -8,8 +8,9 @@
 #include "core/stock_trace.h"
 #include "local/device.h"
 
-DEFINE_XARRAY_ALLOC(cma_devices);
-static u32 cma_next_device_index;
+LIST_HEAD(cma_devices);
+static unsigned long cma_next_device_index;
+static DEFINE_SPINLOCK(cma_devices_lock);	/* for changes to those two */
 
 /* By ib_core's index. Unlike cma_devices, it keeps a closed device while that is in use. */
 static DEFINE_XARRAY(cma_devices_in_use);
@@ -29,16 +30,20 @@ void cma_dev_put(struct cma_dev *dev)
 /* For walks that sleep: the first device at or after *@index, which moves on. */
 struct cma_dev *cma_dev_get_next(unsigned long *index)
 {
-	struct cma_dev *dev;
+	struct cma_dev *dev, *next = NULL;
 
 	rcu_read_lock();
-	dev = xa_find(&cma_devices, index, ULONG_MAX, XA_PRESENT);
-	/* The table's own reference outlasts this grace period. */
-	if (dev)
+	cma_for_each_dev_rcu(dev) {
+		if (dev->index < *index)
+			continue;
+		/* The list's own reference outlasts this grace period. */
 		cma_dev_get(dev);
+		*index = dev->index + 1;
+		next = dev;
+		break;
+	}
 	rcu_read_unlock();
-	++*index;
-	return dev;
+	return next;
 }
 
 struct cma_dev *cma_dev_get_by_name(const char *name)
@@ -63,17 +68,21 @@ int cma_dev_register(struct cma_dev *dev)
 	err = xa_insert(&cma_devices_in_use, dev->ib->index, dev, GFP_KERNEL);
 	if (err)
 		return err;
-	err = xa_alloc_cyclic(&cma_devices, &dev->index, dev, xa_limit_32b, &cma_next_device_index,
-			      GFP_KERNEL);
-	if (err < 0)
-		xa_erase(&cma_devices_in_use, dev->ib->index);
-	return min(err, 0);
+
+	spin_lock(&cma_devices_lock);
+	dev->index = cma_next_device_index++;
+	list_add_tail_rcu(&dev->link, &cma_devices);
+	spin_unlock(&cma_devices_lock);
+	return 0;
 }
 
 /* From now on the device gains no member. */
 void cma_dev_close(struct cma_dev *dev)
 {
-	xa_erase(&cma_devices, dev->index);
+	spin_lock(&cma_devices_lock);
+	list_del_rcu(&dev->link);
+	spin_unlock(&cma_devices_lock);
+
 	spin_lock(&dev->lock);
 	WRITE_ONCE(dev->closing, true);
 	spin_unlock(&dev->lock);

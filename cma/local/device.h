@@ -2,6 +2,8 @@
 #ifndef _CMA_DEVICE_H
 #define _CMA_DEVICE_H
 
+#include <linux/rculist.h>
+
 #include "local/transport.h"
 
 struct cma_gate;
@@ -20,7 +22,8 @@ struct cma_dev_port {
 
 struct cma_dev {
 	struct ib_device *ib;
-	u32 index;			/* rises in registration order */
+	struct list_head link;		/* in cma_devices */
+	unsigned long index;		/* rises in registration order */
 	refcount_t users;		/* removal waits for them */
 	struct completion unused;
 	spinlock_t lock;		/* @members and @closing */
@@ -30,7 +33,9 @@ struct cma_dev {
 	struct cma_dev_port ports[];
 };
 
-extern struct xarray cma_devices;
+extern struct list_head cma_devices;
+
+#define cma_for_each_dev_rcu(dev) list_for_each_entry_rcu(dev, &cma_devices, link)
 
 /* The first port from @port on that has a connection manager, or NULL. */
 static inline struct cma_dev_port *cma_dev_usable_port(struct cma_dev *dev,
