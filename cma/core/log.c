@@ -121,18 +121,16 @@ static void cma_entry_free(struct cma_log_entry *entry)
 	kmem_cache_free(cma_log_cache, entry);
 }
 
-static bool cma_entry_is_never_less(struct rb_node *a, const struct rb_node *b)
-{
-	return false;
-}
-
 static void cma_log_append(struct cma_log *log, struct cma_ring *ring, struct cma_log_entry *entry)
 {
 	lockdep_assert_held(&log->lock);
 	entry->position = ++log->position;
 	entry->ring = ring;
 	INIT_HLIST_NODE(&entry->hash_link);
-	rb_add(&entry->node, &log->entries, cma_entry_is_never_less);
+	rb_link_node(&entry->node, log->newest,
+		     log->newest ? &log->newest->rb_right : &log->entries.rb_node);
+	rb_insert_color(&entry->node, &log->entries);
+	log->newest = &entry->node;
 	list_add_tail(&entry->ring_link, &ring->entries);
 	ring->count++;
 	log->entry_count++;
@@ -142,6 +140,8 @@ static void cma_log_unlink(struct cma_log *log, struct cma_log_entry *entry)
 {
 	lockdep_assert_held(&log->lock);
 	hash_del(&entry->hash_link);
+	if (log->newest == &entry->node)
+		log->newest = rb_prev(&entry->node);
 	rb_erase(&entry->node, &log->entries);
 	list_del(&entry->ring_link);
 	entry->ring->count--;
@@ -375,6 +375,7 @@ void cma_log_setup(struct cma_log *log, const struct user_namespace *user_ns)
 	log->user_ns = user_ns;
 	spin_lock_init(&log->lock);
 	log->entries = RB_ROOT;
+	log->newest = NULL;
 	log->rings = RB_ROOT;
 	hash_init(log->failures);
 }

@@ -16,6 +16,7 @@ struct cma_log {
 
 	spinlock_t lock;		/* the rest, with its rings and entries */
 	struct rb_root entries;		/* by position */
+	struct rb_node *newest;		/* the last of those */
 	struct rb_root rings;
 	DECLARE_HASHTABLE(failures, 6);	/* to find the one that a failure repeats */
 	u64 position;			/* of the newest entry */
