@@ -87,17 +87,22 @@ TEST(a_lost_carrier_is_not_the_neighbours_fault)
 	EXPECT_WHY("port_down", "to 10.0.5.98:7000", "netdev=w0");
 }
 
-/* Soft-RoCE fails to send what does not fit, as it does under a firewall, and stops QP1. */
-PROVOKER(send_failed)
+/*
+ * Soft-RoCE fails to send what does not fit, as it does under a firewall, and stops QP1.
+ * That of Linux 6.1 tries again for ever instead, and tells nobody.
+ */
+TEST(a_failed_send_on_roce_points_at_the_firewall, .since = { 6, 12 })
 {
 	struct end end = routed_on_wire();
 
 	write_file(WIRE_MTU, "200");
-	return FAILURE(CONNECT, -ETIMEDOUT, connect_in_vain(end, 10000),
-		       SAYS("'rdma resource show qp link wire/1'", "firewall"));
+	connect_in_vain(end, 10000);
+	EXPECT_EQ(why_of(&end).reason, KCMA_REASON_SEND_FAILED);
+	EXPECT_EQ(why_of(&end).step, KCMA_STEP_CONNECT);
+	EXPECT_WHY("send_failed", "'rdma resource show qp link wire/1'", "firewall");
 }
 
-TEST(connects_after_a_failed_send_do_not_blame_the_peer)
+TEST(connects_after_a_failed_send_do_not_blame_the_peer, .since = { 6, 12 })
 {
 	struct end first = routed_on_wire();
 	struct end second = routed(channel(), RDMA_PS_TCP, ADDR(WIRE_PEER4, 7013));

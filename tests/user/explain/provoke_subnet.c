@@ -153,6 +153,22 @@ PROVOKER(reply_not_received)
 	return FAILURE(ACCEPT, REJ_TIMEOUT, server, SAYS("messages to " NEAR_GID " are lost"));
 }
 
+PROVOKER(send_failed)
+{
+	struct end listener = far_listener(RDMA_PS_IB), client = routed_near_client(RDMA_PS_IB);
+	struct ucma_abi_conn_param param = conn_param(&client);
+	struct end server;
+
+	OK(kcma_connect(client.fd, client.id, &param, NULL));
+	server = requested(&listener, NULL);
+	establish(&client, &server);
+	fabric("fail-ah all");
+	OK(kcma_disconnect(client.fd, client.id));
+	fabric("reset");
+	EXPECT_EVENT(client.fd, DISCONNECTED, -ETIMEDOUT);
+	return FAILURE(DISCONNECT, -ETIMEDOUT, client, SAYS("'rdma resource show qp link vhca0/1'"));
+}
+
 /* An AF_IB client writes the whole of its private data, so it can claim any IP addresses. */
 static struct end refused_by_gid(const char *gid, uint16_t pkey, uint8_t ip_version)
 {

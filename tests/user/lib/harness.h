@@ -44,6 +44,7 @@ struct test_case {
 	void (*run)(void);
 	unsigned int only;
 	unsigned int seconds;	/* the deadline; 0 means 60 */
+	unsigned int since[2];	/* the oldest kernel series that it applies to */
 	struct test_case *next;
 };
 

@@ -75,6 +75,8 @@ static const char *why_not_applicable(const struct test_case *test)
 		return "without iWARP";
 	if ((test->only & INFINIBAND) && !on_infiniband())
 		return "without InfiniBand";
+	if (!kernel_since(test->since[0], test->since[1]))
+		return "to this kernel";
 	return NULL;
 }
 

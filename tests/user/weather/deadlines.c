@@ -35,6 +35,11 @@ TEST(a_lost_request_is_repeated_as_soon_as_on_stock, .seconds = 900)
 		start = start_connect(&client);
 		EXPECT(!event_within(listener.fd, 20));
 		restore_hearing("right");
+		if (*ms && *ms < SOONEST_RETRY_MS) {
+			EXPECT_EVENT(client.fd, UNREACHABLE, -ETIMEDOUT);
+			EXPECT_WITHIN(start, SOONEST_RETRY_MS);
+			continue;
+		}
 		child = requested(&listener, NULL);
 		establish(&client, &child);
 		EXPECT_WITHIN(start, RETRY_MS);

@@ -8,24 +8,21 @@
 #define TENANT(file)	"/sys/fs/cgroup/tenant/" file
 #define CLIENTS		400
 
-/* Listens, and then does nothing. Without swap, its memory cannot be reclaimed. */
+/* Listens and stops, so it takes no more faults. Without swap, its memory cannot be reclaimed. */
 static pid_t start_tenant(void)
 {
-	int ready[2];
-	pid_t pid;
+	pid_t pid = OK(SYS(fork()));
+	int status;
 
-	OK(SYS(pipe(ready)));
-	pid = OK(SYS(fork()));
 	if (!pid) {
 		write_file(TENANT("cgroup.procs"), "0");
 		EXPECT(mmap(NULL, 2 << 20, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) != MAP_FAILED);
 		server_on_the_right(0);
-		close(ready[1]);
-		pause();
+		raise(SIGSTOP);
 	}
-	close(ready[1]);
-	EXPECT_EQ(read(ready[0], &(char){ 0 }, 1), 0);
+	EXPECT_EQ(waitpid(pid, &status, WUNTRACED), pid);
+	EXPECT(WIFSTOPPED(status));
 	return pid;
 }
 

@@ -16,8 +16,13 @@
 
 /* What ib_mad lets a port leave unanswered, on the kernels that have a limit. */
 #define MAD_LIMIT	128
-/* ib_cm repeats a message after 4.1 to 4.6 s, on a timer that may be an eighth late. */
-#define RETRY_MS	5300
+/*
+ * ib_cm repeats a message after 4.1 to 4.6 s, on a timer that may be an eighth late.
+ * With the longer packet lifetime of Linux 6.1 it is 6.1 s, on stock too.
+ */
+#define RETRY_MS	(kernel_since(6, 2) ? 5300 : 7000)
+/* ib_cm adds twice the packet lifetime to any interval. */
+#define SOONEST_RETRY_MS (kernel_since(6, 2) ? 512U : 2048U)
 #define ALL_RETRIES_MS	(16 * RETRY_MS)
 
 #define REJ_CONSUMER	28
