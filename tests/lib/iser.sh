@@ -9,6 +9,7 @@ portal_group=/sys/kernel/config/target/iscsi/$iqn/tpgt_1
 portal=$portal_group/np/$ADDR4:3260
 
 iser_target() {
+	servers_run_on || return
 	modprobe -a ib_isert ib_iser target_core_iblock sd_mod && ram_disk && mount_configfs &&
 		lio_disk $portal_group && mkdir "$portal" && portal_up &&
 		echo 0 >$portal_group/attrib/authentication &&

@@ -9,7 +9,6 @@
 target_restart() { echo 0 >$portal_group/enable && echo 1 >$portal_group/enable; }
 
 require "device" soft_device
-require "scheduler" servers_run_on
 require "target" iser_target
 require "login" iser_login
 check "I/O" verified_io /dev/sda /dev/ram0

@@ -108,6 +108,7 @@ exports_match_the_header() {
 }
 
 require devices both_devices
+require scheduler servers_run_on
 "$BIN/library"
 check "the shared library exports what the header declares" exports_match_the_header
 check "the examples move data over RoCE" examples_move_data "$ADDR6"
