@@ -3,6 +3,7 @@
 #include <kcma/ib_core.h>
 
 #include "common/listener.h"
+#include "common/orphan.h"
 #include "core/event.h"
 #include "core/stock_trace.h"
 #include "hotplug.h"
@@ -115,7 +116,7 @@ static void cma_remove_device(struct ib_device *device, void *data)
 	while ((id = cma_dev_take_member(dev))) {
 		if (id->hidden)
 			cma_listen_remove_endpoint(id);
-		else
+		else if (!cma_orphan_evict(id))
 			cma_announce_removal(id, dev);
 		cma_id_put(id);
 		cond_resched();

@@ -4,6 +4,7 @@
 #include <linux/module.h>
 
 #include "common/listener.h"
+#include "common/orphan.h"
 #include "common/teardown.h"
 #include "configfs.h"
 #include "core/netns.h"
@@ -25,6 +26,7 @@ static const struct cma_part {
 } cma_parts[] __refconst = {
 	{ NULL, cma_restrack_exit },
 	{ cma_id_init, cma_id_exit },
+	{ NULL, cma_orphan_exit },
 	{ cma_log_init, cma_log_exit },
 	{ cma_net_init, cma_net_exit },
 	{ cma_port_init, cma_port_exit },

@@ -2,9 +2,9 @@
 /*
  * Requests that a kernel consumer forgets. The NFS server queues requests for its
  * threads and, when it stops, destroys only the listener. A child that it leaves
- * behind blocks its device's removal for good, so we avoid making one. If one is
- * made we reject it, or ib_cm would ask its client for more time for a quarter of
- * an hour.
+ * behind is never destroyed, so we avoid making one. If one is made we reject it,
+ * or ib_cm would ask its client for more time for a quarter of an hour, and we end
+ * it when its device is removed, which would otherwise wait for good.
  *
  * A consumer that replaces its listener still answers that queue, so a request
  * gets a whole period after its listener has gone. The handler is not called:
@@ -15,6 +15,7 @@
 #include "common/listener.h"
 #include "common/orphan.h"
 #include "common/request.h"
+#include "common/teardown.h"
 #include "core/event.h"
 #include "local/device.h"
 
@@ -27,9 +28,13 @@ struct cma_orphan_query {
 	bool orphaned;
 };
 
+/* Evicted ids, by their @dev_link. The consumer may have a pointer still, so their memory stays. */
+static LIST_HEAD(cma_evicted);
+static DEFINE_SPINLOCK(cma_evicted_lock);
+
 /*
- * The NFS server disconnects its listener, then its clients, which call again at
- * once, and only then destroys the listener. So a request for a disconnected
+ * The NFS server may disconnect its listener, then its clients, which call again at
+ * once, and only then destroy the listener. So a request for a disconnected
  * listener waits for that. One that is still there after the wait is served.
  */
 void cma_orphan_prevent(struct cma_id *listener)
@@ -64,10 +69,21 @@ static void cma_orphan_poll(struct cma_id *child, bool expired, struct cma_repor
 	cma_id_apply(child, CMA_IN_REJECT);
 }
 
+/* Only a consumer that is stopping disconnects its listener. */
+static void cma_orphan_note_stop(struct cma_id *child)
+{
+	struct cma_id *listener = cma_orphan_query(child)->listener;
+
+	lockdep_assert_held(&child->op_mutex);
+	child->server_stopped = READ_ONCE(listener->listener_closing) &&
+				!cma_listen_is_open(listener);
+}
+
 static void cma_orphan_release(struct cma_id *child)
 {
 	struct cma_orphan_query *query = cma_orphan_query(child);
 
+	cma_orphan_note_stop(child);
 	cma_id_put(query->listener);
 	kfree(query);
 }
@@ -88,4 +104,56 @@ void cma_orphan_watch(struct cma_id *child, struct cma_id *listener)
 		kfree(query);
 	}
 	mutex_unlock(&child->op_mutex);
+}
+
+static bool cma_orphan_seems_forgotten(struct cma_id *id)
+{
+	lockdep_assert_held(&id->op_mutex);
+	if (id->query && id->query->poll == cma_orphan_poll)
+		cma_orphan_note_stop(id);
+	return id->server_stopped && !id->pub.qp &&
+	       (id->state == CMA_ST_REQUEST_RECEIVED || id->state == CMA_ST_FAILED);
+}
+
+/*
+ * For an id whose device is being removed. If it is a request that has seemed
+ * forgotten for a whole period, ends it and returns true.
+ */
+bool cma_orphan_evict(struct cma_id *id)
+{
+	unsigned long period = msecs_to_jiffies(CMA_ORPHAN_PERIOD_MS);
+	bool suspect, recent, evicted;
+
+	if (id->res.user)
+		return false;
+
+	mutex_lock(&id->op_mutex);
+	suspect = cma_orphan_seems_forgotten(id);
+	recent = id->state != CMA_ST_FAILED || time_is_after_jiffies(id->state_changed + period);
+	mutex_unlock(&id->op_mutex);
+	if (!suspect)
+		return false;
+	if (recent)
+		schedule_timeout_uninterruptible(period);
+
+	cma_event_lock(id);
+	evicted = cma_orphan_seems_forgotten(id) && cma_id_apply(id, CMA_IN_DESTROY);
+	mutex_unlock(&id->op_mutex);
+	mutex_unlock(&id->handler_mutex);
+	if (!evicted)
+		return false;
+
+	cma_teardown(cma_id_get(id), CMA_FROM_ELSEWHERE);
+	spin_lock(&cma_evicted_lock);
+	list_add(&id->dev_link, &cma_evicted);
+	spin_unlock(&cma_evicted_lock);
+	return true;
+}
+
+void cma_orphan_exit(void)
+{
+	struct cma_id *id, *next;
+
+	list_for_each_entry_safe(id, next, &cma_evicted, dev_link)
+		cma_id_put(id);
 }

@@ -162,6 +162,7 @@ struct cma_id {
 	bool handler_only_queues;		/* see kcma_set_queued() */
 	bool takes_requests;			/* from just before it listens */
 	bool listener_closing;			/* see cma_orphan_prevent() */
+	bool server_stopped;			/* see cma_orphan_evict() */
 	bool message_kept;			/* @query is a struct cma_kept_message */
 	bool counted_in_gate;
 	bool reply_acked;			/* the peer's kernel has our REP */

@@ -100,6 +100,88 @@ static void a_disconnected_listener_gets_no_request_before_its_end(void)
 	EXPECT_EQ(SEEN(client, REJECTED), 1);
 }
 
+static struct pair request_on_spare(void)
+{
+	struct pair pair;
+
+	spare_add();
+	pair.listener = ep_listen_on(ep_create(NULL), ip_addr("0.0.0.0", PORT));
+	pair.client = ep_connect(ep_create(NULL), ip_addr(SPARE, PORT));
+	pair.server = EXPECT_EVENT(pair.listener, CONNECT_REQUEST, 0)->child;
+	return pair;
+}
+
+static void stop_as_svcrdma_does(struct endpoint *listener)
+{
+	EXPECT_EQ(rdma_disconnect(listener->id), -EINVAL);
+	ep_destroy(listener);
+}
+
+static void expect_removal_despite_a_forgotten_request(unsigned int after_s)
+{
+	struct pair pair = request_on_spare();
+	struct job *removal;
+	int err;
+
+	stop_as_svcrdma_does(pair.listener);
+	ssleep(after_s);
+	removal = spare_remove();
+	AWAIT(ep_has_event(pair.client));
+	ep_destroy(pair.client);
+	ssleep(10);
+	EXPECT(job_done(removal));
+	EXPECT_EQ(SEEN(pair.server, DEVICE_REMOVAL), 0);
+
+	/* Its memory is still there. */
+	rdma_lock_handler(pair.server->id);
+	err = rdma_accept(pair.server->id, conn_param(NULL, 0));
+	rdma_unlock_handler(pair.server->id);
+	EXPECT_EQ(err, -EINVAL);
+	ep_destroy(pair.server);
+}
+
+static void a_forgotten_request_does_not_block_a_removal(void)
+{
+	expect_removal_despite_a_forgotten_request(10);
+}
+
+static void a_request_forgotten_just_before_does_not_block_a_removal(void)
+{
+	expect_removal_despite_a_forgotten_request(0);
+}
+
+static void expect_removal_to_wait_for(struct pair pair)
+{
+	struct job *removal;
+
+	ssleep(10);
+	ep_destroy(pair.client);
+	removal = spare_remove();
+	EXPECT_EVENT(pair.server, DEVICE_REMOVAL, 0);
+	ssleep(10);
+	EXPECT(!job_done(removal));
+	ep_destroy(pair.server);
+	OK(job_wait(removal));
+}
+
+static void an_unanswered_request_with_a_qp_is_not_forgotten(void)
+{
+	struct pair pair = request_on_spare();
+
+	OK(ep_create_qp(pair.server));
+	stop_as_svcrdma_does(pair.listener);
+	expect_removal_to_wait_for(pair);
+}
+
+/* The consumer may have replaced the listener, and still have its queue. */
+static void a_request_of_a_listener_that_was_only_destroyed_is_not_forgotten(void)
+{
+	struct pair pair = request_on_spare();
+
+	ep_destroy(pair.listener);
+	expect_removal_to_wait_for(pair);
+}
+
 static void a_request_can_be_accepted_just_after_its_listeners_end(void)
 {
 	struct pair pair = ep_request(ep_listen(ep_create(NULL)), ep_create(NULL));
@@ -140,6 +222,10 @@ static void removal_does_not_replace_the_address_event(void)
 static const struct cmtest_case cases[] = {
 	CASE(a_request_that_outlives_its_listener_unanswered_is_rejected, ON_IB_CM | OURS),
 	CASE(a_disconnected_listener_gets_no_request_before_its_end, ON_IB_CM | OURS),
+	CASE(a_forgotten_request_does_not_block_a_removal, ON_ROCE | OURS),
+	CASE(a_request_forgotten_just_before_does_not_block_a_removal, ON_ROCE | OURS),
+	CASE(an_unanswered_request_with_a_qp_is_not_forgotten, ON_ROCE | OURS),
+	CASE(a_request_of_a_listener_that_was_only_destroyed_is_not_forgotten, ON_ROCE | OURS),
 	CASE(a_request_can_be_accepted_just_after_its_listeners_end, ON_IB_CM),
 	CASE(removal_does_not_replace_the_address_event, ON_ROCE),
 	CASE(a_group_can_be_left_under_the_handler_lock, ON_ROCE),
