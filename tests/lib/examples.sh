@@ -7,15 +7,6 @@
 # both_ends PROGRAM ADDRESS OPTIONS
 both_ends() { pair "$1 -b $2 -p $port $3" "$1 -s $2 -p $port $3"; }
 
-# ucmatose's server sends first, which iWARP forbids. siw copes only if its worker for the client
-# has taken the reply by then, so that worker must come before both programs.
-ucmatose_passes() {
-	local politely=$politely
-
-	[[ $DEVICE != siw ]] || politely="chrt --idle 0"
-	both_ends ucmatose "$1" "-c 4 -C 5 -m -t 32"
-}
-
 file_arrives() {
 	head -c 1M /dev/urandom >sent &&
 		served "rcopy -p $port" "rcopy sent $ADDR4:$PWD/received -p $port" && cmp sent received
@@ -30,7 +21,7 @@ rsocket_test="-S 4096 -C 20 -I 1 -T v"
 
 for address in "$ADDR4" "$ADDR6"; do
 	example "rping $address" pings "$address"
-	example "ucmatose $address" ucmatose_passes "$address"
+	example "ucmatose $address" both_ends ucmatose "$address" "-c 4 -C $(ucmatose_messages) -m -t 32"
 	example "rstream $address" both_ends rstream "$address" "$rsocket_test"
 	next_port
 	check "rdma_server $address" \

@@ -48,6 +48,10 @@ served() {
 	return $status
 }
 
+# ucmatose's server sends first, which iWARP forbids: siw fails the connect if such data arrives
+# with the reply, and misses it just after. So there ucmatose only connects, and rping moves data.
+ucmatose_messages() { if [[ $DEVICE == siw ]]; then echo 0; else echo 5; fi; }
+
 # pings ADDRESS [OPTION]: ten round trips, with the data verified.
 pings() {
 	local options="-a $1 -p $port -C 10 -S 1024 -V $2"
