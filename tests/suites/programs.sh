@@ -9,7 +9,7 @@
 perftest() {
 	local options="-R -F -d ${DEVICE}0 -p $port -n 20 -s 4096 ${*:2}"
 
-	pair "$1 $options" "$1 $options $ADDR4" && cat client.log &&
+	pair "$1 $options" "env LD_PRELOAD=$BIN/patient $1 $options $ADDR4" && cat client.log &&
 		grep -E '^ *4096 +(20|80) ' client.log
 }
 
