@@ -54,11 +54,14 @@ require "the server listens" await 30 listening 7175
 rping -c -a "$ADDR4" -p 7175 &>/dev/null &
 require "the client connects" await 30 kcma ids role=server state=established
 show kcma ids state=established
+# A running client can see its I/O fail, and hang up before the dying server's id is closed.
+kill -STOP $!
+require "the client pauses" await 30 grep -q 'State:.T' /proc/$!/status
 echo "\$ kill -9 $server"
 { kill -9 $server; wait $server; } 2>/dev/null
 require "the client hears of it" await 30 kcma log :7175 role=client
 show kcma log :7175
 check "the server's end says killed" grep "rping/$server ended .*how=exit signal=9" shown
 check "the client's end says the peer" grep "ended .* to $ADDR4:7175 .*ended_by=peer" shown
-kill $! 2>/dev/null
+{ kill -9 $!; wait $!; } 2>/dev/null
 echo
