@@ -93,12 +93,18 @@ TEST(a_lost_carrier_is_not_the_neighbours_fault)
  */
 TEST(a_failed_send_on_roce_points_at_the_firewall, .since = { 6, 12 })
 {
+	long long before = counter("reason.send_failed");
 	struct end end = routed_on_wire();
+	struct kcma_why why;
 
 	write_file(WIRE_MTU, "200");
 	connect_in_vain(end, 10000);
-	EXPECT_EQ(why_of(&end).reason, KCMA_REASON_SEND_FAILED);
-	EXPECT_EQ(why_of(&end).step, KCMA_STEP_CONNECT);
+	why = why_of(&end);
+	EXPECT_EQ(why.reason, KCMA_REASON_SEND_FAILED);
+	EXPECT_EQ(why.step, KCMA_STEP_CONNECT);
+	EXPECT_EQ(why.error, -ETIMEDOUT);
+	EXPECT_EQ(counter("reason.send_failed"), before + 1);
+	EXPECT_IN(line_of(&end), " reason=send_failed ");
 	EXPECT_WHY("send_failed", "'rdma resource show qp link wire/1'", "firewall");
 }
 
