@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The call that ends an id. common/teardown.c does the work. */
-#include "common/request.h"
 #include "common/teardown.h"
 #include "core/event.h"
 
@@ -17,17 +16,9 @@
 void rdma_destroy_id(struct rdma_cm_id *cm_id)
 {
 	struct cma_id *id = cma_id_get(to_cma_id(cm_id));
-	bool won;
 
 	cma_event_lock(id);
-	if (id->state == CMA_ST_REQUEST_RECEIVED)
-		cma_request_give_up(id);
-	won = cma_id_apply(id, CMA_IN_DESTROY);
-	mutex_unlock(&id->op_mutex);
-	mutex_unlock(&id->handler_mutex);
-
-	if (won)
-		cma_teardown(id, CMA_FROM_ELSEWHERE);
+	cma_destroy_and_unlock(id);
 	cma_id_put(id);
 }
 EXPORT_SYMBOL(rdma_destroy_id);

@@ -70,20 +70,19 @@ static void cma_orphan_poll(struct cma_id *child, bool expired, struct cma_repor
 }
 
 /* Only a consumer that is stopping disconnects its listener. */
-static void cma_orphan_note_stop(struct cma_id *child)
+static bool cma_orphan_server_stopped(struct cma_id *child)
 {
 	struct cma_id *listener = cma_orphan_query(child)->listener;
 
 	lockdep_assert_held(&child->op_mutex);
-	child->server_stopped = READ_ONCE(listener->listener_closing) &&
-				!cma_listen_is_open(listener);
+	return READ_ONCE(listener->listener_closing) && !cma_listen_is_open(listener);
 }
 
 static void cma_orphan_release(struct cma_id *child)
 {
 	struct cma_orphan_query *query = cma_orphan_query(child);
 
-	cma_orphan_note_stop(child);
+	child->server_stopped = cma_orphan_server_stopped(child);
 	cma_id_put(query->listener);
 	kfree(query);
 }
@@ -108,10 +107,10 @@ void cma_orphan_watch(struct cma_id *child, struct cma_id *listener)
 
 static bool cma_orphan_seems_forgotten(struct cma_id *id)
 {
+	bool watched = id->query && id->query->poll == cma_orphan_poll;
+
 	lockdep_assert_held(&id->op_mutex);
-	if (id->query && id->query->poll == cma_orphan_poll)
-		cma_orphan_note_stop(id);
-	return id->server_stopped && !id->pub.qp &&
+	return (watched ? cma_orphan_server_stopped(id) : id->server_stopped) && !id->pub.qp &&
 	       (id->state == CMA_ST_REQUEST_RECEIVED || id->state == CMA_ST_FAILED);
 }
 
@@ -122,7 +121,7 @@ static bool cma_orphan_seems_forgotten(struct cma_id *id)
 bool cma_orphan_evict(struct cma_id *id)
 {
 	unsigned long period = msecs_to_jiffies(CMA_ORPHAN_PERIOD_MS);
-	bool suspect, recent, evicted;
+	bool suspect, recent;
 
 	if (id->res.user)
 		return false;
@@ -137,15 +136,15 @@ bool cma_orphan_evict(struct cma_id *id)
 		schedule_timeout_uninterruptible(period);
 
 	cma_event_lock(id);
-	evicted = cma_orphan_seems_forgotten(id) && cma_id_apply(id, CMA_IN_DESTROY);
-	mutex_unlock(&id->op_mutex);
-	mutex_unlock(&id->handler_mutex);
-	if (!evicted)
+	if (!cma_orphan_seems_forgotten(id)) {
+		mutex_unlock(&id->op_mutex);
+		mutex_unlock(&id->handler_mutex);
 		return false;
+	}
+	cma_destroy_and_unlock(id);
 
-	cma_teardown(cma_id_get(id), CMA_FROM_ELSEWHERE);
 	spin_lock(&cma_evicted_lock);
-	list_add(&id->dev_link, &cma_evicted);
+	list_add(&cma_id_get(id)->dev_link, &cma_evicted);
 	spin_unlock(&cma_evicted_lock);
 	return true;
 }

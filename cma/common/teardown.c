@@ -7,6 +7,7 @@
  */
 #include "common/group.h"
 #include "common/listener.h"
+#include "common/request.h"
 #include "common/teardown.h"
 #include "core/stock_trace.h"
 #include "local/attach.h"
@@ -132,6 +133,25 @@ void cma_teardown(struct cma_id *id, enum cma_origin origin)
 	cma_id_queue_work(id, cma_reaper_wq, &id->reaper);
 	mutex_unlock(&id->op_mutex);
 	cma_id_put(id);
+}
+
+/* Call after cma_event_lock(), with a reference. Does nothing to an id that is being ended. */
+void cma_destroy_and_unlock(struct cma_id *id)
+	__releases(&id->op_mutex) __releases(&id->handler_mutex)
+{
+	bool won;
+
+	lockdep_assert_held(&id->handler_mutex);
+	if (id->state == CMA_ST_REQUEST_RECEIVED)
+		cma_request_give_up(id);
+	won = cma_id_apply(id, CMA_IN_DESTROY);
+	mutex_unlock(&id->op_mutex);
+	mutex_unlock(&id->handler_mutex);
+	__release(&id->op_mutex);
+	__release(&id->handler_mutex);
+
+	if (won)
+		cma_teardown(id, CMA_FROM_ELSEWHERE);
 }
 
 int __init cma_teardown_init(void)

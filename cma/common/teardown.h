@@ -11,6 +11,7 @@
 
 void cma_reaper_setup(struct cma_id *id);
 void cma_teardown(struct cma_id *id, enum cma_origin origin);
+void cma_destroy_and_unlock(struct cma_id *id);
 void cma_abandon(struct cma_id *id);
 
 int cma_teardown_init(void);
