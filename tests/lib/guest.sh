@@ -16,7 +16,7 @@ check() {
 	if ((check_status)); then
 		echo "not ok - $check_name"
 		echo "#   status $check_status from: $*"
-		tail -n 40 "$check_log" | sed 's/^/#   /'
+		tail -n 40 "$check_log" | awk '{ print "#   " $0 }'
 	else
 		echo "ok - $check_name # at ${SECONDS}s"
 	fi

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 TITLE = re.compile(r"\s*# Subtest: (.*)")
 PLAN = re.compile(r"(\s*)1\.\.(\d+)\s*(#.*)?$")
 RESULT = re.compile(r"(\s*)(not )?ok (?:(\d+) )?(?:- )?(.*?)(?: # (.*))?$")
+# After output that did not end its line.
+BURIED_FAILURE = re.compile(r"not ok (-|\d+) ")
 # The only skip that is not a failure: the case is about another device, kernel or CM.
 NOT_APPLICABLE = "SKIP does not apply"
 
@@ -60,6 +62,8 @@ def parse(output: str) -> tuple[Verdict, list[Plan]]:
                     plan.reported += 1
                     plan.ran += bool(applies)
                     break
+        elif BURIED_FAILURE.search(line):
+            verdict.failures.append(line.strip())
     return verdict, plans
 
 

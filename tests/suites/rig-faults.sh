@@ -13,6 +13,7 @@
 # fails: faulty misspelt ended with status 1$
 # fails: ^a module announced 2 cases and reported 1$
 # fails: ok - for want of a tool # SKIP$
+# fails: ^half a linenot ok - is not hidden$
 # fails: status 1 from: insmod /run/absent.ko$
 # fails: status 127 from: chekc$
 # fails: 3 ids are left
@@ -26,6 +27,8 @@ timeout 60 "$BIN/faulty" kills_its_runner >/dev/null
 
 printf '%s\n' "# Subtest: a module" 1..2 "ok 1 first"
 echo "ok - for want of a tool # SKIP"
+printf "half a line"
+check "is not hidden" false
 insmod /run/absent.ko
 chekc
 
