@@ -69,7 +69,7 @@ $(PROGRAMS)/user/lib.a: $(call objects,lib)
 
 $(PROGRAMS)/bin/libkcma.a: shim ;
 
-$(PROGRAMS)/bin/unpreempted $(PROGRAMS)/bin/patient: $(PROGRAMS)/bin/%: tests/user/%.c
+$(addprefix $(PROGRAMS)/bin/,client_first patient unpreempted): $(PROGRAMS)/bin/%: tests/user/%.c
 	@mkdir -p $(@D)
 	$(CC) $(filter-out -MMD -MP,$(TEST_CFLAGS)) -shared -fPIC -o $@ $< -Wl,--no-as-needed -lrdmacm
 

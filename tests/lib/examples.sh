@@ -5,11 +5,12 @@
 . "$TREE/tests/lib/programs.sh"
 
 # both_ends PROGRAM ADDRESS OPTIONS
-both_ends() { pair "$1 -b $2 -p $port $3" "$1 -s $2 -p $port $3"; }
+both_ends() { sends_first=1 pair "$1 -b $2 -p $port $3" "$1 -s $2 -p $port $3"; }
 
 file_arrives() {
 	head -c 1M /dev/urandom >sent &&
-		served "rcopy -p $port" "rcopy sent $ADDR4:$PWD/received -p $port" && cmp sent received
+		sends_first=1 served "rcopy -p $port" "rcopy sent $ADDR4:$PWD/received -p $port" &&
+		cmp sent received
 }
 
 # udaddy's -p is the port space.
@@ -21,7 +22,7 @@ rsocket_test="-S 4096 -C 20 -I 1 -T v"
 
 for address in "$ADDR4" "$ADDR6"; do
 	example "rping $address" pings "$address"
-	example "ucmatose $address" both_ends ucmatose "$address" "-c 4 -C $(ucmatose_messages) -m -t 32"
+	example "ucmatose $address" both_ends ucmatose "$address" "-c 4 -C 5 -m -t 32"
 	example "rstream $address" both_ends rstream "$address" "$rsocket_test"
 	next_port
 	check "rdma_server $address" \

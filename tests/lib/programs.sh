@@ -12,12 +12,17 @@ politely=
 # Sets $port, so that no test meets what an earlier one left in time-wait.
 next_port() { port=$((port + 1)); }
 
+# preloading_on_siw [LIBRARY]: the start of a command. Set sends_first=1 if the server does.
+preloading_on_siw() {
+	[[ ! -d /sys/module/siw ]] || echo "env LD_PRELOAD=${sends_first:+$BIN/client_first}:${1-}"
+}
+
 # start_server COMMAND: sets $server once the program listens on $port. For
 # programs that meet over TCP before they use the CM, set ready=tcp_listening.
 start_server() {
-	local preload=
+	local preload
 
-	[[ ! -d /sys/module/siw ]] || preload="env LD_PRELOAD=$BIN/unpreempted"
+	preload=$(preloading_on_siw $BIN/unpreempted)
 	timeout -k 5 $((90 * SLOWDOWN)) $politely $preload $1 >server.log 2>&1 &
 	server=$!
 	await 30 ${ready:-listening} $port
@@ -25,7 +30,12 @@ start_server() {
 
 stop_server() { kill $server; wait $server; cat server.log; }
 
-run_client() { within 60 $politely $1 >client.log 2>&1 || { cat client.log; false; }; }
+run_client() {
+	local preload
+
+	preload=$(preloading_on_siw)
+	within 60 $politely $preload $1 >client.log 2>&1 || { cat client.log; false; }
+}
 
 # pair SERVER CLIENT: both must end well.
 pair() {
@@ -47,10 +57,6 @@ served() {
 	stop_server
 	return $status
 }
-
-# ucmatose's server sends first, which iWARP forbids: siw fails the connect if such data arrives
-# with the reply, and misses it just after. So there ucmatose only connects, and rping moves data.
-ucmatose_messages() { if [[ $DEVICE == siw ]]; then echo 0; else echo 5; fi; }
 
 # pings ADDRESS [OPTION]: ten round trips, with the data verified.
 pings() {

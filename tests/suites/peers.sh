@@ -55,8 +55,8 @@ ping="-C 20 -S 1024 -V"
 for host in 1 2; do
 	in_turn $host "rping over IPv4" "rping -s -a $ADDR4 $ping" "rping -c -a $PEER4 $ping"
 	in_turn $host "rping over IPv6" "rping -s -a $ADDR6 $ping" "rping -c -a $PEER6 $ping"
-	in_turn $host "ucmatose, on every address" "ucmatose -c 8 -C $(ucmatose_messages)" \
-		"ucmatose -s $PEER4 -c 8 -C $(ucmatose_messages)"
+	sends_first=1 in_turn $host "ucmatose, on every address" "ucmatose -c 8 -C 5" \
+		"ucmatose -s $PEER4 -c 8 -C 5"
 	killed_client $host
 done
 check "no id is left" await 30 no_ids
