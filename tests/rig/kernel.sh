@@ -159,6 +159,17 @@ arm64_root() {
 	cp root/usr/share/base-passwd/passwd.master root/etc/passwd
 }
 
+# ib_cm reads the root of a tree before it takes the tree's lock, and KASAN can catch it using a
+# freed node, whichever CM is loaded. Read it again under the lock.
+mend_ib_cm() {
+	sed -i '/^static .*cm_find_remote_id(/,/^}/ {
+		s/spin_lock_irq(.*);$/& node = cm.remote_id_table.rb_node; \/\/ mended/
+	}' source/drivers/infiniband/core/cm.c
+}
+
+# The debug kernel is rebuilt when this changes.
+debug_recipe() { grep ^CONFIG "$rig/debug.config" | sort && declare -f mend_ib_cm; }
+
 debug_kernel() {
 	say "building the debug kernel in $PWD: about 15 minutes on two cores, once"
 	if [[ ! -f build/.config ]]; then
@@ -167,6 +178,7 @@ debug_kernel() {
 		unpack_source 6.12 source
 		exec 8>&-
 	fi
+	mend_ib_cm
 	make -s -C source O="$PWD/build" KCONFIG_ALLCONFIG="$rig/debug.config" allnoconfig
 	if grep ^CONFIG "$rig/debug.config" | grep -vxFf build/.config; then
 		say "this kernel does not accept the options above"
