@@ -49,7 +49,7 @@ def test_programs_of(run: Run) -> list[str]:
 
 def test_modules_of(run: Run) -> dict[str, str]:
     """Maps the name of each module to the name of its directory."""
-    words = words_of(run)
+    words = words_of(run) | ({"steady_clock"} if run.steady_clock else set())
     return {name: kbuild.parent.name
             for kbuild in sorted(TREE.glob("tests/**/Kbuild"))
             for line in kbuild.read_text().splitlines() if line.startswith("obj-")

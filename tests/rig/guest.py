@@ -79,6 +79,7 @@ class Guest(Machine):
             "CONDA": CACHE / self.run["conda"] / "prefix" if self.run["conda"] else "",
             "UNPACKED": CACHE / "unpacked",
             "STRICT": int(self.run.strict), "TEST_PROGRAMS": " ".join(test_programs_of(self.run)),
+            "STEADY_CLOCK": int(self.run.steady_clock),
             "NODE": self.node, "OUT": outs[self.node - 1],
             "PEER_OUT": outs[2 - self.node] if self.run["peer"] else "",
         }

@@ -21,6 +21,8 @@ load_modules() {
 	modprobe rdma_ucm && record_build_ids
 }
 
+steady_the_clock() { ((!STEADY_CLOCK)) || insmod "$KMOD/steady_clock.ko"; }
+
 record_build_ids() {
 	local module note
 
@@ -81,7 +83,7 @@ run_suite() { if ((STRICT)); then run_strictly; else run_script "$SCRIPT"; fi; }
 : >"$OUT/started"
 (umask 0 && : >/run/verdicts)
 [[ $KERNEL != debug ]] || busybox mount -t debugfs none /sys/kernel/debug
-{ load_modules && run_suite; } >>"$OUT/output" 2>&1 </dev/null
+{ steady_the_clock && load_modules && run_suite; } >>"$OUT/output" 2>&1 </dev/null
 status=$?
 [[ ! -s /run/verdicts ]] || busybox cat /run/verdicts >>"$OUT/output"
 [[ ! ${AFTER-} ]] || run_script "$AFTER" >>"$OUT/output" 2>&1 || status=$?

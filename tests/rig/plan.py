@@ -103,6 +103,11 @@ class Run:
         return self.script.parent == SUITES
 
     @property
+    def steady_clock(self) -> bool:
+        """Not for other scripts: the benchmark would count the instructions of the wait."""
+        return self.strict and self["icount"] == "1"
+
+    @property
     def expected_failures(self) -> list[str]:
         return re.findall(r"^# fails: (.*)", self.script.read_text(), re.MULTILINE)
 

@@ -210,7 +210,7 @@ TEST(each_namespace_has_its_own_settings_and_starts_with_the_hosts)
 
 int main(int argc, char **argv)
 {
-	/* The clock races ahead while the guest waits for the host's files, so read them first. */
+	/* A wait for the host's files would add to the measured times, so read them first. */
 	ibv_get_device_list(NULL);
 	OK(SYS(mlockall(MCL_CURRENT)));
 	return run_cases(argc, argv);

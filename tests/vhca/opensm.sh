@@ -6,7 +6,7 @@
 # shellcheck source=tests/vhca/fabric.sh
 . "$TREE/tests/vhca/fabric.sh"
 
-# A wait for the host's files is idle time, which icount=1 skips. So daemons run from memory.
+# Daemons run from memory, so that their timing does not depend on the host.
 opensm_install() {
 	mkdir -p /run/daemons /run/opensm /etc/opensm /etc/rdma &&
 		cp "$UNPACKED"/usr/sbin/{opensm,ibacm} "$UNPACKED"/usr/lib/*/ibacm/*.so \

@@ -4,7 +4,7 @@
 
 int main(int argc, char **argv)
 {
-	/* The clock races ahead while the guest waits for the host's files. */
+	/* A wait for the host's files would add to the times that the cases measure. */
 	OK(SYS(mlockall(MCL_CURRENT)));
 	return run_cases(argc, argv);
 }

@@ -226,7 +226,7 @@ void note_mads(void)
 	mad_count = 0;
 }
 
-/* A wait for the host's file system is idle time, and the clock would jump over it. */
+/* How long a write to the host's file system takes depends on the host. */
 static __attribute__((constructor)) void read_program_in(void)
 {
 	OK(SYS(mlockall(MCL_CURRENT)));

@@ -10,7 +10,7 @@ static FILE *transcript;
 static char *text;
 static size_t length;
 
-/* In memory, because a simulated clock leaps ahead while the guest waits for its host's files. */
+/* In memory, because the time that the host's files take would differ between two runs. */
 void transcript_open(void)
 {
 	OK(SYS(mlockall(MCL_CURRENT)));
