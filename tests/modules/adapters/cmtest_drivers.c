@@ -91,12 +91,11 @@ static void reject_and_init_qp_attr_wait_for_a_call_in_progress(void)
 	borrow_device(pair.server)->ops.modify_qp = modify_qp_slowly;
 	job_start(accept, pair.server);
 	ep_await_pause(pair.server);
+	/* The query must be first in line: a rejected id has no attributes. */
 	query = job_start(query_qp_attributes, pair.server);
+	AWAIT(cmtest_stock() ? job_done(query) : job_blocked(query));
 	refusal = job_start(reject, pair.server);
-	if (cmtest_stock())
-		AWAIT(job_done(query) && job_done(refusal));
-	else
-		AWAIT(job_blocked(query) && job_blocked(refusal));
+	AWAIT(cmtest_stock() ? job_done(refusal) : job_blocked(refusal));
 	ep_resume(pair.server);
 	OK(job_wait(query));
 	/* Whether the reject or the peer's confirmation comes first is open. */
