@@ -226,7 +226,7 @@ void note_mads(void)
 	mad_count = 0;
 }
 
-/* How long a write to the host's file system takes depends on the host. */
+/* A wait for the host's files would add to the times that the cases measure. */
 static __attribute__((constructor)) void read_program_in(void)
 {
 	OK(SYS(mlockall(MCL_CURRENT)));
